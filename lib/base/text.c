@@ -1,0 +1,65 @@
+/* Bytes as UTF-8 text. */
+#include "lib/base/text.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <vis.h>
+#include <wchar.h>
+
+static locale_t utf8_locale;
+
+static void load_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+static struct character decode(struct slice text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_locale);
+
+    locale_t before = uselocale(utf8_locale);
+    wchar_t code = 0;
+    size_t size = mbrtowc(&code, text.data, text.size, &(mbstate_t){0});
+    int columns = wcwidth(code);
+    uselocale(before);
+
+    if (size > text.size || code > 0x10ffff)
+        return (struct character){.bytes.size = 0};
+    return (struct character){(uint32_t)code, slice_take(text, size), columns};
+}
+
+struct character text_next(struct slice *text)
+{
+    uint8_t first = (uint8_t)text->data[0];
+    struct character character = {first, slice_take(*text, 1),
+                                  first < ' ' || first == 127 ? -1 : 1};
+    if (first >= 0x80)
+        character = decode(*text);
+    *text = slice_skip(*text, MAX(character.bytes.size, 1));
+    if (character.bytes.size == 0)
+        return (struct character){REPLACEMENT_CHARACTER, SLICE("\xef\xbf\xbd"), 1};
+    return character;
+}
+
+void text_add_valid(struct buffer *out, struct slice text)
+{
+    while (text.size)
+        buffer_add(out, text_next(&text).bytes);
+}
+
+void text_add_printable(struct buffer *out, struct slice text)
+{
+    while (text.size) {
+        struct character character = text_next(&text);
+        if (character.columns >= 0) {
+            buffer_add(out, character.bytes);
+            continue;
+        }
+        for (size_t i = 0; i < character.bytes.size; i++) {
+            char spelt[8];
+            vis(spelt, (uint8_t)character.bytes.data[i], VIS_OCTAL | VIS_TAB | VIS_NL, 0);
+            buffer_add_string(out, spelt);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+/* Running one function on several threads. */
+#include "lib/base/workers.h"
+
+#include <signal.h>
+
+#include "lib/base/memory.h"
+
+struct worker {
+    void (*work)(void *context, unsigned index);
+    void *context;
+    unsigned index;
+    bool started;
+    pthread_t thread;
+};
+
+struct error *worker_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int failure = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure ? error_system(failure, "cannot start a thread") : NULL;
+}
+
+static void *run_worker(void *argument)
+{
+    struct worker *worker = argument;
+    worker->work(worker->context, worker->index);
+    return NULL;
+}
+
+void workers_run(unsigned count, void (*work)(void *context, unsigned index), void *context)
+{
+    struct worker *workers = memory_zeroed(count, sizeof *workers);
+    for (unsigned i = 1; i < count; i++) {
+        workers[i] = (struct worker){.work = work, .context = context, .index = i};
+        struct error *error = worker_start(&workers[i].thread, run_worker, &workers[i]);
+        workers[i].started = !error;
+        error_free(error);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (workers[i].started)
+            pthread_join(workers[i].thread, NULL);
+        else
+            work(context, i);
+    }
+    free(workers);
+}
