@@ -1,0 +1,68 @@
+/* A tree of (parent, label) nodes, each with what was measured in it and not in its callees.
+ *
+ * A label is any 32-bit id: a frame in a profile, a code location while recording. Node ids stay
+ * valid for the life of the tree, and a parent's id is always lower than its children's, so one
+ * pass in either direction replaces recursion. The order of ids and of siblings depends on the
+ * order of insertion; outline.h gives a canonical one. Not thread-safe. */
+#pragma once
+
+#include "lib/base/id_table.h"
+#include "lib/base/memory.h"
+
+typedef uint32_t node_id;
+
+#define NODE_ROOT ((node_id)0)
+
+/* Weight is in the profile's unit; samples count the observations behind it. */
+struct tally {
+    uint64_t weight, samples;
+};
+
+struct node {
+    node_id parent;
+    uint32_t label;
+    node_id first_child, next_sibling; /* 0 for none */
+    struct tally self;
+};
+
+struct call_tree {
+    ARRAY(struct node) nodes;
+    struct id_table later_children; /* most nodes have one child, which needs no hashing */
+    struct tally total;
+    bool too_many_nodes, too_heavy; /* a limit was passed, and the tree is no longer true */
+};
+
+static inline bool tally_is_empty(struct tally tally)
+{
+    return (tally.weight | tally.samples) == 0;
+}
+
+/* Returns false if a sum does not fit. */
+static inline bool tally_add(struct tally *sum, struct tally more)
+{
+    bool weight_overflowed = __builtin_add_overflow(sum->weight, more.weight, &sum->weight);
+    return !__builtin_add_overflow(sum->samples, more.samples, &sum->samples) && !weight_overflowed;
+}
+
+void call_tree_init(struct call_tree *tree);
+void call_tree_deinit(struct call_tree *tree);
+
+/* The rest of call_tree_child(). */
+node_id call_tree_other_child(struct call_tree *tree, node_id parent, uint32_t label);
+
+/* Returns the node for `label` under `parent`, adding it if it is new. */
+static inline node_id call_tree_child(struct call_tree *tree, node_id parent, uint32_t label)
+{
+    node_id first = tree->nodes.items[parent].first_child;
+    if (first && tree->nodes.items[first].label == label)
+        return first;
+    return call_tree_other_child(tree, parent, label);
+}
+
+/* Counts stacks that end at `node`. */
+static inline void call_tree_add(struct call_tree *tree, node_id node, struct tally tally)
+{
+    tally_add(&tree->nodes.items[node].self, tally);
+    if (UNLIKELY(!tally_add(&tree->total, tally)))
+        tree->too_heavy = true;
+}

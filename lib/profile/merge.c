@@ -1,0 +1,147 @@
+/* Joining profiles. */
+#include "lib/profile/merge.h"
+
+string_id profile_import_string(struct profile *into, const struct profile *from, string_id id)
+{
+    return profile_add_string(into, profile_string(from, id));
+}
+
+thread_id profile_import_thread(struct profile *into, const struct profile *from, thread_id id)
+{
+    if (!id)
+        return 0;
+    const struct profile_thread *thread = profile_thread(from, id);
+    return profile_add_thread(into, profile_string(from, thread->name), thread->pid, thread->tid);
+}
+
+frame_id profile_import_frame(struct profile *into, const struct profile *from, frame_id id)
+{
+    struct frame frame = *profile_frame(from, id);
+    const struct profile_module *module = profile_module(from, frame.module);
+    frame.name = profile_import_string(into, from, frame.name);
+    frame.file = profile_import_string(into, from, frame.file);
+    frame.thread = profile_import_thread(into, from, frame.thread);
+    frame.module = profile_add_module(into, profile_string(from, module->path),
+                                      profile_string(from, module->build_id));
+    return profile_add_frame(into, frame);
+}
+
+node_id *profile_import_nodes(struct profile *into, const struct profile *from)
+{
+    frame_id *frames = memory_zeroed(interner_count(&from->frames), sizeof *frames);
+    node_id *nodes = memory_new(from->tree.nodes.count, sizeof *nodes);
+    nodes[NODE_ROOT] = NODE_ROOT;
+    for (size_t i = 1; i < from->tree.nodes.count; i++) {
+        const struct node *node = &from->tree.nodes.items[i];
+        if (!frames[node->label])
+            frames[node->label] = profile_import_frame(into, from, node->label);
+        nodes[i] = profile_child(into, nodes[node->parent], frames[node->label]);
+    }
+    free(frames);
+    return nodes;
+}
+
+static struct slice unit_of(const struct profile *profile)
+{
+    return profile->facts.unit == UNIT_EVENTS ? profile_fact(profile, FACT_EVENT)
+                                              : slice_of(unit_names[profile->facts.unit]);
+}
+
+static struct error *check_compatible(const struct profile *into, const struct profile *from)
+{
+    if (into->facts.differential != from->facts.differential)
+        return error_new("cannot add a differential and a plain profile together");
+    /* Folded text may be in any unit, so it is taken on trust. */
+    if (into->facts.unit == UNIT_UNKNOWN || from->facts.unit == UNIT_UNKNOWN ||
+        slice_equal(unit_of(into), unit_of(from)))
+        return NULL;
+    return error_new("cannot add weights in %s to weights in %s; --weight samples counts both in "
+                     "samples",
+                     unit_of(from).data, unit_of(into).data);
+}
+
+/* Recordings whose times are known cover the span from the first start to the last end. */
+static void merge_times(struct facts *into, const struct facts *from)
+{
+    if (!into->start || !from->start) {
+        into->start = 0;
+        into->duration += from->duration;
+        return;
+    }
+    uint64_t end = MAX(into->start + into->duration, from->start + from->duration);
+    into->start = MIN(into->start, from->start);
+    into->duration = end - into->start;
+}
+
+static void merge_facts(struct profile *into, const struct profile *from)
+{
+    struct facts *facts = &into->facts;
+    for (int i = 0; i < FACT_TEXT_COUNT; i++) {
+        string_id text = profile_import_string(into, from, from->facts.text[i]);
+        if (!facts->text[i])
+            facts->text[i] = text;
+        else if (text && text != facts->text[i] && i != FACT_PARTIAL)
+            facts->text[i] = profile_add_string(into, SLICE("several"));
+    }
+    if (from->facts.unit != facts->unit)
+        facts->unit = UNIT_UNKNOWN;
+    if (from->facts.frequency != facts->frequency)
+        facts->frequency = 0;
+    facts->has_samples &= from->facts.has_samples;
+    facts->wall_clock |= from->facts.wall_clock;
+    merge_times(facts, &from->facts);
+    for (int i = 0; i < QUALITY_COUNT; i++)
+        facts->quality[i] += from->facts.quality[i];
+}
+
+static void merge_stacks(struct profile *into, const struct profile *from)
+{
+    node_id *nodes = profile_import_nodes(into, from);
+    for (size_t i = 0; i < from->tree.nodes.count; i++)
+        if (!tally_is_empty(from->tree.nodes.items[i].self))
+            profile_add(into, nodes[i], from->tree.nodes.items[i].self);
+    for (size_t i = 0; i < from->baseline.count; i++)
+        profile_add_baseline(into, nodes[i], from->baseline.items[i]);
+
+    thread_id *threads = memory_zeroed(interner_count(&from->threads), sizeof *threads);
+    for (size_t i = 0; i < from->timeline.count; i++) {
+        struct moment moment = from->timeline.items[i];
+        if (!threads[moment.thread])
+            threads[moment.thread] = profile_import_thread(into, from, moment.thread);
+        moment.thread = threads[moment.thread];
+        moment.node = nodes[moment.node];
+        ARRAY_PUSH(&into->timeline, moment);
+    }
+    free(threads);
+    free(nodes);
+}
+
+static void copy_notes(struct profile *into, const struct profile *from)
+{
+    for (size_t i = 0; i < from->notes.count; i++)
+        profile_note(into, from->notes.items[i].verbose, "%s", from->notes.items[i].text);
+}
+
+struct error *profile_merge(struct profile *into, struct profile *from)
+{
+    TRY(profile_check(from));
+    copy_notes(into, from);
+    if (profile_is_empty(into)) {
+        /* An empty profile has no unit or facts to reconcile: take the other whole. */
+        struct profile empty = *into;
+        *into = *from;
+        *from = empty;
+        from->notes = into->notes;
+        into->notes = empty.notes;
+        return NULL;
+    }
+    if (profile_is_empty(from))
+        return NULL;
+    TRY(check_compatible(into, from));
+    profile_rescale(into, from->facts.scale);
+    profile_rescale(from, into->facts.scale);
+    TRY(profile_check(from));
+    merge_facts(into, from);
+    merge_stacks(into, from);
+    return profile_check(into);
+}
