@@ -1,0 +1,16 @@
+/* The options that say how input is read. */
+#include "cmd/options/shared.h"
+#include "cmd/session/pipeline.h"
+
+#define FIELD(name) offsetof(struct pipeline, name)
+
+static const struct option options[] = {
+    {"input-format", 0, "NAME", "read this format, whatever the content suggests", option_string,
+     FIELD(reading.format)},
+    {"event-filter", 0, "EVENT", "keep this event, when there are several", option_string,
+     FIELD(reading.options.event_filter)},
+    {"nthreads", 'n', "N", "work on this many threads (default: one a core)", option_number,
+     FIELD(threads), .least = 1, .most = 1024},
+};
+
+const struct option_group reading_options = OPTION_GROUP("Input", options);

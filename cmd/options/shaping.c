@@ -1,0 +1,24 @@
+/* The options that shape a profile. */
+#include "cmd/options/shared.h"
+#include "cmd/session/pipeline.h"
+
+#define FIELD(name) offsetof(struct pipeline, name)
+
+static const char *const groupings[] = {
+    [GROUP_BY_NAME] = "name",
+    [GROUP_BY_PROCESS] = "process",
+    [GROUP_BY_THREAD] = "thread",
+    [GROUP_BY_NONE] = "none",
+    NULL,
+};
+
+static const struct option options[] = {
+    {"group-by", 0, "WHAT", "root stacks at their thread's name (default), process, thread or none",
+     option_choice, FIELD(detail.group_by), .choices = groupings},
+    {"no-inline", 0, NULL, "leave out inlined functions", option_flag,
+     FIELD(reading.options.no_inline)},
+    {"lines", 0, NULL, "add the file and line to each frame", option_flag,
+     FIELD(render.labels.lines)},
+};
+
+const struct option_group shaping_options = OPTION_GROUP("Shaping", options);

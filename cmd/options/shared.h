@@ -1,0 +1,6 @@
+/* The option groups that every command has. Their target is a struct pipeline. */
+#pragma once
+
+#include "cmd/options/option.h"
+
+extern const struct option_group reading_options, shaping_options, writing_options;

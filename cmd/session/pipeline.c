@@ -1,0 +1,119 @@
+/* Wiring the stages together. */
+#include "cmd/session/pipeline.h"
+
+#include "cmd/message.h"
+#include "lib/base/workers.h"
+
+void pipeline_init(struct pipeline *pipeline, const char *default_output,
+                   const char *default_format)
+{
+    *pipeline = (struct pipeline){
+        .default_output = default_output,
+        .default_format = default_format,
+        .threads = workers_available(),
+    };
+}
+
+void pipeline_deinit(struct pipeline *pipeline)
+{
+    ARRAY_FREE(&pipeline->operands);
+    ARRAY_FREE(&pipeline->output_paths);
+    ARRAY_FREE(&pipeline->destinations);
+}
+
+static struct error *unknown_format(const char *name)
+{
+    struct buffer known = {0};
+    for (const struct writer *const *writer = writers; *writer; writer++)
+        buffer_format(&known, "%s%s", known.size ? ", " : "", (*writer)->name);
+    struct error *error =
+        error_new("--format: '%s' is not one of: %s", name, buffer_string(&known));
+    buffer_deinit(&known);
+    return error;
+}
+
+static struct error *add_destination(struct pipeline *pipeline, const char *path)
+{
+    const char *format = pipeline->output_format ?: pipeline->default_format;
+    const struct writer *writer = writer_for_path(path) ?: writer_named(format);
+    if (!writer)
+        return unknown_format(format);
+    TRY(output_check(path));
+    if (writer->require)
+        writer->require(&pipeline->render, &pipeline->detail);
+    ARRAY_PUSH(&pipeline->destinations, (struct destination){path, writer});
+    return NULL;
+}
+
+struct error *pipeline_prepare(struct pipeline *pipeline)
+{
+    pipeline->reading.options.threads = pipeline->render.threads = pipeline->threads;
+    pipeline->detail.lines |= pipeline->render.labels.lines;
+
+    if (pipeline->output_format && !writer_named(pipeline->output_format))
+        return unknown_format(pipeline->output_format);
+    if (pipeline->output_paths.count == 0)
+        return add_destination(pipeline, pipeline->output_format ? "-" : pipeline->default_output);
+    for (size_t i = 0; i < pipeline->output_paths.count; i++)
+        TRY(add_destination(pipeline, pipeline->output_paths.items[i]));
+    return NULL;
+}
+
+struct error *pipeline_shape(UNUSED const struct pipeline *pipeline, struct profile *profile)
+{
+    profile_sort_timeline(profile);
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        const struct profile_note *note = &profile->notes.items[i];
+        (note->verbose ? message_detail : message)("%s", note->text);
+    }
+    return profile_check(profile);
+}
+
+static struct error *write_destination(const struct pipeline *pipeline,
+                                       const struct destination *destination,
+                                       const struct profile *profile)
+{
+    struct output output;
+    TRY(output_open(&output, destination->path, 0666));
+    struct error *error = destination->writer->write(profile, &pipeline->render, &output);
+    if (!error)
+        return output_commit(&output);
+    error = error_context(error, "%s", output.name);
+    output_discard(&output);
+    return error;
+}
+
+struct error *pipeline_write(const struct pipeline *pipeline, const struct profile *profile)
+{
+    message_clear_status();
+    struct error *last = NULL;
+    for (size_t i = 0; i < pipeline->destinations.count; i++) {
+        struct error *error =
+            write_destination(pipeline, &pipeline->destinations.items[i], profile);
+        if (error && last)
+            message_error(last);
+        if (error)
+            last = error;
+    }
+    return last;
+}
+
+static struct error *convert(const struct pipeline *pipeline, struct profile *profile)
+{
+    TRY(read_files(&pipeline->reading, pipeline->operands.items, pipeline->operands.count,
+                   profile));
+    TRY(pipeline_shape(pipeline, profile));
+    if (profile_is_empty(profile))
+        return error_new("the input has no samples");
+    return pipeline_write(pipeline, profile);
+}
+
+struct error *pipeline_convert(struct pipeline *pipeline)
+{
+    TRY(pipeline_prepare(pipeline));
+    struct profile profile;
+    profile_init(&profile, pipeline->detail);
+    struct error *error = convert(pipeline, &profile);
+    profile_deinit(&profile);
+    return error;
+}

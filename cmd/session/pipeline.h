@@ -1,0 +1,45 @@
+/* The pipeline that every command runs with its own defaults: read or record, shape, write. */
+#pragma once
+
+#include "cmd/options/option.h"
+#include "cmd/session/read.h"
+#include "render/writer.h"
+
+struct destination {
+    const char *path; /* "-" for standard output */
+    const struct writer *writer;
+};
+
+struct pipeline {
+    const char *default_output, *default_format;
+
+    /* From the command line: */
+    string_list operands;
+    string_list output_paths;
+    const char *output_format;
+    unsigned threads;
+    struct reading reading;
+    struct render_options render;
+
+    /* Completed by pipeline_prepare(): */
+    struct profile_detail detail;
+    ARRAY(struct destination) destinations;
+};
+
+void pipeline_init(struct pipeline *pipeline, const char *default_output,
+                   const char *default_format);
+void pipeline_deinit(struct pipeline *pipeline);
+
+/* Chooses each output's format, checks that it can be written, and works out the detail that the
+ * profile needs. Call it before any slow work. */
+MUST_USE struct error *pipeline_prepare(struct pipeline *pipeline);
+
+/* Shapes a freshly read or recorded profile, and shows the notes that it has collected. */
+MUST_USE struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile);
+
+/* Writes every output. One that fails does not stop the others. */
+MUST_USE struct error *pipeline_write(const struct pipeline *pipeline,
+                                      const struct profile *profile);
+
+/* All the stages, on the files that the operands name. Input with no samples is an error. */
+MUST_USE struct error *pipeline_convert(struct pipeline *pipeline);

@@ -1,0 +1,14 @@
+/* The first stage of the pipeline: input files into one profile. */
+#pragma once
+
+#include "collapse/reader.h"
+
+struct reading {
+    const char *format; /* NULL to go by the content */
+    struct read_options options;
+};
+
+/* Adds the files at `paths` to `profile`, whose detail says what to keep. No path, or "-", means
+ * standard input. */
+MUST_USE struct error *read_files(const struct reading *reading, const char *const *paths,
+                                  size_t count, struct profile *profile);

@@ -1,0 +1,29 @@
+/* Bytes into a profile. Each input format has one reader, listed in readers.c. */
+#pragma once
+
+#include "collapse/perf_stream/options.h"
+#include "lib/base/input.h"
+#include "lib/profile/profile.h"
+
+struct read_options {
+    const char *event_filter; /* the event to keep; NULL chooses one */
+    unsigned threads;         /* at least 1 */
+    bool no_inline;           /* leave out inlined frames */
+    struct perf_stream_options perf_stream;
+};
+
+struct reader {
+    const char *name; /* for --input-format */
+
+    /* Says whether an input that starts with `head` is in this format. */
+    bool (*recognise)(struct slice head);
+
+    /* Reads the whole input into `profile`, which is empty and whose detail says what to keep.
+     * Trouble that reading survives becomes a note in the profile. The caller puts the input's name
+     * before an error's message. */
+    struct error *(*read)(struct input *input, const struct read_options *options,
+                          struct profile *profile);
+};
+
+/* In the order that they are tried; ends with NULL. */
+extern const struct reader *readers[];

@@ -1,0 +1,31 @@
+/* A profile into bytes. Each output format has one writer, listed in writers.c. */
+#pragma once
+
+#include "lib/base/output.h"
+#include "lib/profile/catalog.h"
+#include "render/svg/options.h"
+
+struct render_options {
+    unsigned threads; /* at least 1 */
+    struct label_style labels;
+    struct svg_options svg;
+};
+
+struct writer {
+    const char *name;   /* for --format */
+    const char *suffix; /* of the file names that choose it */
+
+    /* Turns on the detail that readers must keep for this format. May be NULL. */
+    void (*require)(const struct render_options *options, struct profile_detail *detail);
+
+    /* Write errors are left in `output` for the caller's output_commit(). */
+    struct error *(*write)(const struct profile *profile, const struct render_options *options,
+                           struct output *output);
+};
+
+/* Ends with NULL. */
+extern const struct writer *writers[];
+
+/* Return NULL if there is no such writer. */
+const struct writer *writer_named(const char *name);
+const struct writer *writer_for_path(const char *path);
