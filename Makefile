@@ -84,5 +84,5 @@ install: all
 clean:
 	rm -rf build $(BUILD)
 
-include mk/test.mk mk/lint.mk
+include mk/test.mk mk/lint.mk mk/bench.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

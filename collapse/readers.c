@@ -9,7 +9,7 @@
         X(dtrace_reader) X(folded_reader)
 LIST
 #undef X
-#define X(name) &name,
+#define X(name) &(name),
     static const struct reader *const all[] = {LIST};
 const struct reader *readers[COUNT_OF(all) + 1];
 __attribute__((constructor)) static void list_readers(void)

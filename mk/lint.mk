@@ -34,7 +34,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy | check-packages check-lint-packages $(GENERAT
 lint-scripts: check-lint-packages
 	shellcheck -x $(SHELL_SCRIPTS)
 	/usr/bin/flake8 --max-line-length 100 scripts tests
-	$(if $(PYTHON_SOURCES),/usr/bin/mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES))
+	/usr/bin/mypy --strict --explicit-package-bases --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 
 lint-includes:
 	scripts/check-includes

@@ -9,7 +9,7 @@
         X(pprof_writer) X(speedscope_writer) X(trace_writer)
 LIST
 #undef X
-#define X(name) &name,
+#define X(name) &(name),
     static const struct writer *const all[] = {LIST};
 const struct writer *writers[COUNT_OF(all) + 1];
 __attribute__((constructor)) static void list_writers(void)
