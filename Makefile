@@ -52,8 +52,9 @@ OWN_LIBS += $(shell $(PKG_CONFIG) --libs $(MODULES) 2>/dev/null)
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 
-# `make V=1` shows whole commands.
-step = @mkdir -p $(@D)$(if $(V),; set -x;,; echo '  $(1) $@';)
+# A line for each step; `make V=1` shows whole commands, and `make -s` nothing.
+silent := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = @mkdir -p $(@D); $(if $(V),set -x;,$(if $(silent),,echo '  $(1) $@';))
 
 .PHONY: all install clean check-packages list-missing
 all: $(COMMANDS)

@@ -1,7 +1,11 @@
 """Running the built commands and reading what they write."""
 
+import atexit
+import functools
 import os
+import shutil
 import subprocess
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -9,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
+PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("CFLAME_BUILD", ROOT / "build"))
 BIN = BUILD / "bin"
 SANITIZED = bool(os.environ.get("CFLAME_SANITIZE"))
@@ -20,6 +25,32 @@ def need(condition, what):
     """Skips a test that this machine cannot run. In CI, that is a failure."""
     if not condition:
         (pytest.fail if IN_CI else pytest.skip)(f"needs {what}")
+
+
+@functools.cache
+def public_folder():
+    """A folder that lasts for the whole run and that every user can read."""
+    folder = Path(tempfile.mkdtemp(prefix="cflame-tests-"))
+    folder.chmod(0o755)
+    atexit.register(shutil.rmtree, folder)
+    return folder
+
+
+@functools.cache
+def program(source, *flags, compiler=None):
+    """Compiles a file in tests/programs with -O2 -g and `flags`, once, and returns the executable.
+
+    It is shared between tests: copy it before changing it.
+    """
+    source = PROGRAMS / source
+    compiler = compiler or ("g++" if source.suffix == ".cc" else "gcc")
+    need(shutil.which(compiler), compiler)
+    folder = Path(tempfile.mkdtemp(dir=public_folder()))
+    folder.chmod(0o755)
+    executable = folder / source.stem
+    arguments = ["-O2", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", executable, *flags]
+    subprocess.run([compiler, *arguments], check=True)
+    return executable
 
 
 def run(command, *arguments, status=0, timeout=120, **options):
