@@ -1,7 +1,7 @@
 /* perf's binary stream into profiles, as the bytes arrive.
  *
  * Records are put in time order, stacks are unwound and counted by location, and names are looked
- * up in idle moments, so that little is left to do when the stream ends:
+ * up on other threads, so that little is left to do when the stream ends:
  *
  *     stream = perf_stream_new(&setup);
  *     while (recording)
@@ -32,9 +32,9 @@ struct perf_stream_setup {
      * the blocking stacks a sample at every context switch. */
     bool wall_clock;
 
-    /* Optional. Reads a file that this user may not (kallsyms, the libraries and JIT map of another
-     * user's process). Returns a descriptor of a seekable copy, or -1. May run on any thread. */
-    int (*open_privileged)(void *context, const char *path);
+    /* Optional. Appends a file that this user may not read: kallsyms, or the JIT map of another
+     * user's process. May run on any thread. */
+    struct error *(*read_privileged)(void *context, const char *path, struct buffer *contents);
     void *context;
 };
 
@@ -61,11 +61,15 @@ MUST_USE struct error *perf_stream_feed(struct perf_stream *stream, unsigned sou
 /* Says that a source has ended, so that its number can be used for a new one. */
 void perf_stream_end_source(struct perf_stream *stream, unsigned source);
 
-/* Does a little of the work that would otherwise be left to the end. Returns false if there was
- * none. A call can take as long as loading one module's debug information. */
+/* For when no bytes are waiting: counts the samples that a quiet recorder has left in the queue,
+ * which would otherwise be left to the end. Returns false if there were none. It is quick. */
 bool perf_stream_work(struct perf_stream *stream);
 
 struct perf_stream_counts perf_stream_counts(const struct perf_stream *stream);
+
+/* Keeps samples later than `time` waiting until the next take. Announce the end of a window before
+ * it comes; otherwise a take includes any later samples that were already counted. */
+void perf_stream_hold_after(struct perf_stream *stream, uint64_t time);
 
 /* Moves what was sampled up to time `until` into `profile`, with its facts, quality counts and
  * notes, and starts counting afresh. `profile` must be empty and have the setup's detail. Leave
