@@ -48,6 +48,14 @@ static inline bool slice_equal(struct slice a, struct slice b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline bool slice_is_one_of(struct slice slice, const char *const *strings, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (slice_equal(slice, slice_of(strings[i])))
+            return true;
+    return false;
+}
+
 /* Bytewise order; a prefix comes first. */
 static inline int slice_compare(struct slice a, struct slice b)
 {
