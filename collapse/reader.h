@@ -5,6 +5,10 @@
 #include "lib/base/input.h"
 #include "lib/profile/profile.h"
 
+enum {
+    READER_HEAD_SIZE = 64 << 10 /* how much of an input decides its format */
+};
+
 struct read_options {
     const char *event_filter; /* the event to keep; NULL chooses one */
     unsigned threads;         /* at least 1 */

@@ -12,9 +12,21 @@ static const char *const groupings[] = {
     NULL,
 };
 
+static const char *const weightings[] = {
+    [WEIGH_BY_PERIOD] = "period",
+    [WEIGH_BY_SAMPLES] = "samples",
+    NULL,
+};
+
 static const struct option options[] = {
     {"group-by", 0, "WHAT", "root stacks at their thread's name (default), process, thread or none",
      option_choice, FIELD(detail.group_by), .choices = groupings},
+    {"weight", 0, "WHAT", "weigh a stack by its period (default) or by its samples", option_choice,
+     FIELD(reading.weighting), .choices = weightings},
+    {"fold-recursion", 0, NULL, "show a function that calls itself once", option_flag,
+     FIELD(reading.fold_recursion)},
+    {"skip-after", 0, "NAME", "leave out the callers of this function; can be repeated",
+     option_list, FIELD(reading.skip_after)},
     {"no-inline", 0, NULL, "leave out inlined functions", option_flag,
      FIELD(reading.options.no_inline)},
     {"lines", 0, NULL, "add the file and line to each frame", option_flag,

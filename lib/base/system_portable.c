@@ -1,0 +1,6 @@
+/* POSIX has no way to give these hints. */
+#include "lib/base/system.h"
+
+void system_enlarge_pipe(UNUSED int fd)
+{
+}

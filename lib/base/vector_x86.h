@@ -1,0 +1,30 @@
+/* Comparing 32 bytes at once with AVX2. Bit N of a result is for byte N. */
+#pragma once
+
+#include <immintrin.h>
+
+#include "lib/base/compiler.h"
+
+enum {
+    VECTOR_SIZE = 32
+};
+
+/* Marks a function that may be called only if vector_available(). */
+#define VECTOR_CODE __attribute__((target("avx2")))
+
+static inline bool vector_available(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
+
+VECTOR_CODE static inline uint32_t vector_equal(const char *a, const char *b)
+{
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)a),
+                                                            _mm256_loadu_si256((const void *)b)));
+}
+
+VECTOR_CODE static inline uint32_t vector_find(const char *bytes, char byte)
+{
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(byte)));
+}
