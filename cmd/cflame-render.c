@@ -1,0 +1,26 @@
+/* cflame-render: any input to a picture or an export. */
+#include "cmd/command.h"
+#include "cmd/options/drawing.h"
+
+/* Other commands have another use for this letter. */
+static const struct option spellings[] = {
+    {NULL, 'c', "PALETTE", NULL, option_choice, offsetof(struct pipeline, render.svg.palette),
+     .choices = palette_names},
+};
+
+static const struct option_group own_options = OPTION_GROUP("Drawing", spellings);
+
+static const struct command command = {
+    .name = "cflame-render",
+    .usage = "Usage: cflame-render [OPTION]... [FILE]...\n"
+             "Draw the profile in the FILEs, or standard input, as a flame graph.\n",
+    .default_output = "-",
+    .default_format = "svg",
+    .failure_status = EXIT_TROUBLE,
+    .options = (const struct option_binding[]){{&drawing_options}, {&own_options}, {NULL}},
+};
+
+int main(UNUSED int argc, char **argv)
+{
+    return command_convert(&command, argv);
+}

@@ -1,0 +1,3 @@
+# Flame graph pictures.
+
+OWN_LIBS += -lm

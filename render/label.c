@@ -1,0 +1,183 @@
+/* Shortening the names of C++, Rust, Java, Go and script functions. */
+#include "render/label.h"
+
+#include <ctype.h>
+
+#include "lib/base/text.h"
+
+enum {
+    FEWEST_CUT_COLUMNS = 3
+};
+
+/* Where the last two scopes of a name start, in its copy without template arguments. */
+struct scopes {
+    size_t class_start, own_start;
+};
+
+static bool is_one_of(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+/* "work (app.py:12)", "work /srv/app.js:12:3" and "py::work:/srv/app.py" all name "work". */
+static struct slice without_location(struct slice name)
+{
+    const char *place = slice_find(name, SLICE(" /")) ?: slice_find(name, SLICE(":/"));
+    const char *bracket = slice_find(name, SLICE(" ("));
+    if (bracket && slice_ends_with(name, SLICE(")")))
+        place = bracket;
+    return place && place > name.data ? slice_between(name.data, place) : name;
+}
+
+/* The size of the bracketed group that starts `text`, or all of `text` if it never closes. */
+static size_t group_size(struct slice text)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        char byte = text.data[i];
+        if (byte == '<' || byte == '(' || byte == '[' || byte == '{')
+            depth++;
+        bool closes_angle = byte == '>' && text.data[i - 1] != '-';
+        if ((closes_angle || byte == ')' || byte == ']' || byte == '}') && --depth == 0)
+            return i + 1;
+    }
+    return text.size;
+}
+
+/* Says whether a scope means nothing without the one before it, as a closure or a clone does. */
+static bool is_dependent(struct slice rest)
+{
+    static const char *const words[] = {
+        "cold", "part", "isra", "constprop", "lto_priv", "llvm", "func", "gowrap",
+        "so",   "py",   "js",   "rb",        "pl",       "php",  "lua",  "exe",
+    };
+    if (rest.size == 0 || isdigit((uint8_t)rest.data[0]) || is_one_of(rest.data[0], "{<") ||
+        slice_starts_with(rest, SLICE("operator()")))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        struct slice after = rest;
+        if (slice_strip_prefix(&after, slice_of(words[i])) &&
+            (after.size == 0 || is_one_of(after.data[0], ".:0123456789")))
+            return true;
+    }
+    return false;
+}
+
+/* Rust's "<&mut alloc::vec::Vec<T> as core::ops::Drop>" is, for a label, "alloc::vec::Vec". */
+static struct slice implementing_type(struct slice group)
+{
+    struct slice type = slice_skip(group, 1);
+    while (slice_strip_prefix(&type, SLICE("&")) || slice_strip_prefix(&type, SLICE("mut ")) ||
+           slice_strip_prefix(&type, SLICE("dyn ")) || slice_strip_prefix(&type, SLICE("<")))
+        continue;
+    size_t size = 0;
+    while (size < type.size && !is_one_of(type.data[size], "<> "))
+        size += is_one_of(type.data[size], "([{") ? group_size(slice_skip(type, size)) : 1;
+    return slice_take(type, size);
+}
+
+static size_t separator_size(struct slice rest, bool dotted)
+{
+    if (rest.data[0] == ':' && slice_starts_with(rest, SLICE("::")))
+        return slice_starts_with(rest, SLICE(":::")) ? 3 : 2;
+    return rest.data[0] == '`' || rest.data[0] == '/' || (dotted && rest.data[0] == '.');
+}
+
+/* The size of the next piece that is copied whole: an operator, a group or a byte. */
+static size_t piece_size(struct slice rest)
+{
+    struct slice symbols = rest;
+    if (rest.data[0] != 'o' || !slice_strip_prefix(&symbols, SLICE("operator")))
+        return is_one_of(rest.data[0], "<([{") ? group_size(rest) : 1;
+    size_t size = 0;
+    while (size < MIN(symbols.size, 3) && is_one_of(symbols.data[size], "<>=-*/"))
+        size++;
+    return rest.size - symbols.size + size;
+}
+
+static bool is_constructor(struct slice text)
+{
+    return slice_starts_with(text, SLICE("<init>")) || slice_starts_with(text, SLICE("<clinit>"));
+}
+
+/* Copies `rest` without template arguments. */
+static void add_bare(struct buffer *out, struct scopes *scopes, struct slice rest, bool dotted)
+{
+    bool scope_is_empty = true;
+    while (rest.size) {
+        size_t separator = separator_size(rest, dotted);
+        struct slice after = slice_skip(rest, separator);
+        if (slice_starts_with(rest, SLICE("::<")) && !is_constructor(after)) {
+            rest = slice_skip(after, group_size(after));
+            continue;
+        }
+        size_t size = separator ?: piece_size(rest);
+        if (rest.data[0] != '<' || scope_is_empty)
+            buffer_add(out, slice_take(rest, size));
+        if (separator && !is_dependent(after))
+            *scopes = (struct scopes){scopes->own_start, out->size};
+        scope_is_empty = separator;
+        rest = slice_skip(rest, size);
+    }
+}
+
+static void add_form(struct label_forms *forms, struct slice form)
+{
+    if (form.size && form.size < forms->items[forms->count - 1].size)
+        forms->items[forms->count++] = form;
+}
+
+void label_forms_set(struct label_forms *forms, struct slice label, struct slice name)
+{
+    forms->items[0] = label;
+    forms->count = 1;
+    name = without_location(name);
+    add_form(forms, name);
+
+    struct scopes scopes = {0};
+    bool dotted = !slice_find(name, SLICE("::"));
+    forms->storage.size = 0;
+    if (!dotted && name.data[0] == '<') {
+        struct slice group = slice_take(name, group_size(name));
+        add_bare(&forms->storage, &scopes, implementing_type(group), false);
+        name = slice_skip(name, group.size);
+    }
+    add_bare(&forms->storage, &scopes, name, dotted);
+
+    struct slice bare = buffer_slice(&forms->storage);
+    add_form(forms, bare);
+    add_form(forms, slice_skip(bare, scopes.class_start));
+    add_form(forms, slice_skip(bare, scopes.own_start));
+}
+
+void label_forms_deinit(struct label_forms *forms)
+{
+    buffer_deinit(&forms->storage);
+}
+
+/* The longest start of `text` that fits in `columns`. */
+static struct slice fitting_start(struct slice text, size_t columns)
+{
+    struct slice rest = text;
+    for (size_t used = 0; rest.size;) {
+        const char *start = rest.data;
+        used += (size_t)abs(text_next(&rest).columns);
+        if (used > columns)
+            return slice_between(text.data, start);
+    }
+    return text;
+}
+
+void label_add_fitted(struct buffer *out, const struct label_forms *forms, size_t columns)
+{
+    for (unsigned i = 0; i < forms->count; i++) {
+        if (fitting_start(forms->items[i], columns).size == forms->items[i].size) {
+            buffer_add(out, forms->items[i]);
+            return;
+        }
+    }
+    if (columns >= FEWEST_CUT_COLUMNS) {
+        buffer_add(out, fitting_start(forms->items[forms->count - 1], columns - 1));
+        buffer_add_string(out, "…");
+    }
+}

@@ -1,0 +1,64 @@
+/* Writes a flame graph as an SVG file, or as an HTML page around the same SVG. */
+#include "render/svg/caption.h"
+#include "render/svg/markup.h"
+#include "render/svg/still.h"
+
+static void add_element(struct buffer *out, const char *name, struct slice text)
+{
+    buffer_format(out, "<%s>", name);
+    markup_add_text(out, text);
+    buffer_format(out, "</%s>\n", name);
+}
+
+static struct error *write_picture(const struct scene *scene, struct output *output)
+{
+    struct buffer still = {0}, *out = &output->buffer;
+    unsigned width = scene->options.width, height = still_draw(&still, scene);
+    buffer_format(out,
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"cflame\" width=\"%u\" "
+                  "height=\"%u\" viewBox=\"0 0 %u %u\">\n",
+                  width, height, width, height);
+    if (scene->options.notes)
+        add_element(out, "desc", slice_of(scene->options.notes));
+    output_write(output, buffer_slice(&still));
+    buffer_add_string(out, "</svg>\n");
+    buffer_deinit(&still);
+    return NULL;
+}
+
+static struct error *write_svg(const struct profile *profile, const struct render_options *options,
+                               struct output *output)
+{
+    struct scene scene;
+    buffer_add_string(&output->buffer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    struct error *error = scene_init(&scene, profile, options) ?: write_picture(&scene, output);
+    scene_deinit(&scene);
+    return error;
+}
+
+static struct error *write_html(const struct profile *profile, const struct render_options *options,
+                                struct output *output)
+{
+    struct scene scene;
+    struct error *error = scene_init(&scene, profile, options);
+    buffer_add_string(&output->buffer,
+                      "<!DOCTYPE html>\n<html lang=\"en\" class=\"cflame-page\">\n"
+                      "<meta charset=\"utf-8\">\n"
+                      "<meta name=\"viewport\" content=\"width=device-width\">\n"
+                      "<link rel=\"icon\" href=\"data:,\">\n"
+                      "<style>:root{color-scheme:light dark}body{margin:0}svg{display:block}"
+                      "</style>\n");
+    add_element(&output->buffer, "title", caption_title(&scene));
+    error = error ?: write_picture(&scene, output);
+    buffer_add_string(&output->buffer, "</html>\n");
+    scene_deinit(&scene);
+    return error;
+}
+
+static void require(const struct render_options *options, struct profile_detail *detail)
+{
+    detail->timeline |= options->svg.flame_chart;
+}
+
+const struct writer svg_writer = {"svg", ".svg", require, write_svg};
+const struct writer html_writer = {"html", ".html", require, write_html};

@@ -1,0 +1,290 @@
+/* Drawing the still picture. */
+#include "render/svg/still.h"
+
+#include <math.h>
+
+#include "render/label.h"
+#include "render/svg/caption.h"
+#include "render/svg/markup.h"
+
+enum {
+    MARGIN = 12,
+    LINE_HEIGHT = 19,
+    LABEL_INSET = 3,
+    SWATCH_SIZE = 10,
+    EMPTY_HEIGHT = 80,
+};
+
+/* Generous widths of a character in the header's fonts, which are not of fixed width. */
+#define TITLE_COLUMN 10.5
+#define TEXT_COLUMN 6.7
+
+/* Inlined in a page, a style applies to all of it: so this holds nothing that options change. */
+static const char dark_style[] = "<style>@media (prefers-color-scheme:dark){"
+                                 ".cflame .paper{fill:#18181b}.cflame .ink{fill:#f4f4f5}"
+                                 ".cflame .faint{fill:#a8a8b3}.cflame .alarm{fill:#fca58f}"
+                                 "}</style>\n";
+
+struct painter {
+    struct buffer *out;
+    const struct scene *scene;
+    struct layout layout;
+    double span;     /* the width between the margins */
+    unsigned bottom; /* of what has been drawn */
+    struct label_forms forms;
+    struct buffer words;
+};
+
+/* Colours follow the reader's theme unless the user chose any. */
+static void set_ink(struct painter *painter, const char *role, colour usual)
+{
+    const struct svg_options *options = &painter->scene->options;
+    markup_set_colour(painter->out, "fill",
+                      options->text_colour.chosen ? options->text_colour.value : usual);
+    if (!options->background.chosen && !options->text_colour.chosen)
+        markup_set_text(painter->out, "class", slice_of(role));
+}
+
+static void open_text(struct buffer *out, double x, double y)
+{
+    buffer_add(out, SLICE("<text"));
+    markup_set_length(out, "x", x);
+    markup_set_length(out, "y", y);
+}
+
+static void close_text(struct buffer *out, struct slice text)
+{
+    buffer_add_byte(out, '>');
+    markup_add_text(out, text);
+    buffer_add(out, SLICE("</text>"));
+}
+
+static void add_rectangle(struct buffer *out, double x, double y, double width, double height,
+                          colour fill)
+{
+    buffer_add(out, SLICE("<rect"));
+    markup_set_length(out, "x", x);
+    markup_set_length(out, "y", y);
+    markup_set_length(out, "width", width);
+    markup_set_length(out, "height", height);
+    markup_set_colour(out, "fill", fill);
+    buffer_add_string(out, width >= 6 && height >= 6 ? " rx=\"2\"/>" : "/>");
+}
+
+/* Draws `text` on as many lines as it needs, broken between its items. */
+static void draw_lines(struct painter *painter, struct slice text, const char *role, colour ink)
+{
+    size_t room = (size_t)(painter->span / TEXT_COLUMN);
+    while (text.size) {
+        struct slice line = text;
+        for (const char *gap = slice_find(text, SLICE(CAPTION_SEPARATOR)); gap && text.size > room;
+             gap = slice_find(slice_between(gap + 1, slice_end(text)), SLICE(CAPTION_SEPARATOR)))
+            if (line.size == text.size || gap <= text.data + room)
+                line = slice_between(text.data, gap);
+        text = slice_skip(text, line.size + strlen(CAPTION_SEPARATOR));
+
+        painter->bottom += LINE_HEIGHT;
+        open_text(painter->out, MARGIN, painter->bottom);
+        set_ink(painter, role, ink);
+        close_text(painter->out, line);
+    }
+}
+
+static double legend_item_width(const struct legend_item *item)
+{
+    return SWATCH_SIZE + 17 + TEXT_COLUMN * (double)strlen(item->meaning);
+}
+
+/* Beside the title if there is room, and otherwise on lines of its own. */
+static void draw_legend(struct painter *painter, double title_width, unsigned title_line)
+{
+    const struct scene *scene = painter->scene;
+    double right = MARGIN + painter->span, x = right + 12;
+    for (size_t i = 0; i < scene->legend.count; i++)
+        x -= legend_item_width(&scene->legend.items[i]);
+    bool beside_title = x > title_width + 3 * MARGIN;
+    x = beside_title ? x : right;
+
+    for (size_t i = 0; i < scene->legend.count; i++) {
+        const struct legend_item *item = &scene->legend.items[i];
+        if (!beside_title && x + legend_item_width(item) > right) {
+            x = MARGIN;
+            painter->bottom += LINE_HEIGHT;
+        }
+        unsigned y = beside_title ? title_line : painter->bottom;
+        add_rectangle(painter->out, x, y - 9, SWATCH_SIZE, SWATCH_SIZE, item->swatch);
+        open_text(painter->out, x + SWATCH_SIZE + 5, y);
+        set_ink(painter, "faint", 0x57534e);
+        close_text(painter->out, slice_of(item->meaning));
+        x += legend_item_width(item);
+    }
+}
+
+static void draw_header(struct painter *painter)
+{
+    const struct scene *scene = painter->scene;
+    struct buffer *out = painter->out, *words = &painter->words;
+    buffer_add_string(out, "<g font-family=\"system-ui,sans-serif\" font-size=\"12\" "
+                           "xml:space=\"preserve\">");
+
+    unsigned title_line = painter->bottom = MARGIN + 15;
+    struct label_forms title = {.items = {caption_title(scene)}, .count = 1};
+    label_add_fitted(words, &title, (size_t)(painter->span / TITLE_COLUMN));
+    double title_width = TITLE_COLUMN * (double)words->size;
+    open_text(out, MARGIN, title_line);
+    buffer_add_string(out, " font-size=\"17\" font-weight=\"600\"");
+    set_ink(painter, "ink", LABEL_COLOUR);
+    close_text(out, buffer_slice(words));
+
+    draw_lines(painter, slice_of(scene->options.subtitle ?: ""), "ink", LABEL_COLOUR);
+    words->size = 0;
+    caption_add_summary(words, scene);
+    draw_lines(painter, buffer_slice(words), "faint", 0x57534e);
+    words->size = 0;
+    caption_add_warnings(words, scene);
+    draw_lines(painter, buffer_slice(words), "alarm", 0xb42318);
+    draw_legend(painter, title_width, title_line);
+    painter->bottom += MARGIN;
+
+    if (painter->layout.boxes.count == 0) {
+        open_text(out, MARGIN + painter->span / 2, painter->bottom + EMPTY_HEIGHT / 2.0);
+        buffer_add_string(out, " font-size=\"15\" text-anchor=\"middle\"");
+        set_ink(painter, "faint", 0x57534e);
+        close_text(out, profile_is_empty(scene->profile)
+                            ? SLICE("No samples were recorded.")
+                            : SLICE("Every sample has a weight of 0."));
+        painter->bottom += EMPTY_HEIGHT;
+    }
+    buffer_add_string(out, "</g>\n");
+}
+
+static colour fill_of(const struct scene *scene, const struct box *box)
+{
+    double after = (double)box->total.weight, before = (double)box->total_before;
+    if (scene->colouring == COLOUR_BY_NAME)
+        return scene->looks[scene->outline.rows[box->row].entry].fill;
+    double place = scene->colouring == COLOUR_BY_WIDTH
+                       ? MIN(box->width, 1)
+                       : ((after - before) / MAX(after, before) + 1) / 2;
+    return scene->ramp[lround(place * (RAMP_STEPS - 1))];
+}
+
+/* A bar along the box's lower edge, as long as the change in the function's own weight. */
+static void draw_self_change(struct painter *painter, const struct box *box, double right, double y)
+{
+    const struct scene *scene = painter->scene;
+    double change = (double)scene->outline.rows[box->row].self.weight -
+                    (double)scene->outline.baseline[box->row].weight;
+    double width = fabs(change) / painter->layout.whole * painter->span - 0.5;
+    if (width >= 0.5)
+        add_rectangle(painter->out, right - width, y + scene->options.row_height - 4, width, 3,
+                      change < 0 ? scene->self_shrank : scene->self_grew);
+}
+
+static void draw_label(struct painter *painter, uint32_t entry, double x, double y, double width)
+{
+    const struct scene *scene = painter->scene;
+    const struct svg_options *options = &scene->options;
+    double columns = (width - LABEL_INSET - 1) / (options->font_size * options->font_width);
+    if (columns < 1)
+        return;
+    label_forms_set(&painter->forms, scene_label(scene, entry), scene_name(scene, entry));
+    painter->words.size = 0;
+    label_add_fitted(&painter->words, &painter->forms, (size_t)MIN(columns, 1e6));
+    if (painter->words.size == 0)
+        return;
+    open_text(painter->out, x + LABEL_INSET,
+              round(y + (options->row_height - 1) / 2.0 + options->font_size * 0.35));
+    close_text(painter->out, buffer_slice(&painter->words));
+}
+
+static void add_title(struct painter *painter, const struct box *box, uint32_t entry)
+{
+    struct slice chosen = painter->scene->looks[entry].title;
+    struct buffer *words = &painter->words;
+    words->size = 0;
+    buffer_add(words, scene_label(painter->scene, entry));
+    buffer_add(words, SLICE(" ("));
+    caption_add_figures(words, painter->scene, box);
+    buffer_add_byte(words, ')');
+    buffer_add(painter->out, SLICE("<title>"));
+    markup_add_text(painter->out, chosen.size ? chosen : buffer_slice(words));
+    buffer_add(painter->out, SLICE("</title>"));
+}
+
+static void draw_box(struct painter *painter, const struct box *box)
+{
+    const struct scene *scene = painter->scene;
+    const struct outline_row *row = &scene->outline.rows[box->row];
+    const struct look *look = &scene->looks[row->entry];
+    struct buffer *out = painter->out;
+
+    buffer_add(out, look->link.size ? SLICE("<a") : SLICE("<g"));
+    if (look->link.size) {
+        markup_set_text(out, "href", look->link);
+        markup_set_text(out, "target", look->target.size ? look->target : SLICE("_top"));
+    }
+    if (look->class_name.size)
+        markup_set_text(out, "class", look->class_name);
+    buffer_add_byte(out, '>');
+    add_title(painter, box, row->entry);
+
+    unsigned height = scene->options.row_height;
+    uint32_t level = scene->options.inverted ? row->depth : painter->layout.depth - 1 - row->depth;
+    double x = MARGIN + box->start * painter->span, y = painter->bottom + (double)level * height;
+    double width = box->width * painter->span;
+    width -= MIN(width / 4, 0.5); /* a seam between neighbours */
+    add_rectangle(out, x, y, width, MAX(height - 1, 1), fill_of(scene, box));
+    if (scene->colouring == COLOUR_BY_CHANGE)
+        draw_self_change(painter, box, x + width, y);
+    draw_label(painter, row->entry, x, y, width);
+    buffer_add(out, look->link.size ? SLICE("</a>\n") : SLICE("</g>\n"));
+}
+
+static void draw_boxes(struct painter *painter)
+{
+    const struct svg_options *options = &painter->scene->options;
+    struct buffer *out = painter->out;
+    buffer_add_string(out, "<g");
+    markup_set_text(out, "font-family", slice_of(options->font));
+    markup_set_length(out, "font-size", options->font_size);
+    markup_set_colour(out, "fill", LABEL_COLOUR);
+    if (options->stroke_colour.chosen) {
+        markup_set_colour(out, "stroke", options->stroke_colour.value);
+        buffer_add_string(out, " class=\"outlined\"><style>.cflame .outlined text{stroke:none}"
+                               "</style");
+    }
+    buffer_add_string(out, ">\n");
+    for (size_t i = 0; i < painter->layout.boxes.count; i++)
+        draw_box(painter, &painter->layout.boxes.items[i]);
+    buffer_add_string(out, "</g>\n");
+    painter->bottom += painter->layout.depth * options->row_height + MARGIN;
+}
+
+static double least_share(const struct svg_options *options)
+{
+    struct least_width least = options->least_width;
+    return (least.chosen ? least.value : 1) / (least.is_percent ? 100 : options->width);
+}
+
+unsigned still_draw(struct buffer *out, const struct scene *scene)
+{
+    const struct svg_options *options = &scene->options;
+    struct painter painter = {.out = out, .scene = scene, .span = options->width - 2 * MARGIN};
+    layout_init(&painter.layout, scene, least_share(options));
+
+    buffer_add_string(out, dark_style);
+    buffer_add_string(out, "<g class=\"still\"><rect width=\"100%\" height=\"100%\"");
+    markup_set_colour(out, "fill",
+                      options->background.chosen ? options->background.value : 0xffffff);
+    bool themed = !options->background.chosen && !options->text_colour.chosen;
+    buffer_add_string(out, themed ? " class=\"paper\"/>\n" : "/>\n");
+    draw_header(&painter);
+    draw_boxes(&painter);
+    buffer_add_string(out, "</g>\n");
+
+    buffer_deinit(&painter.words);
+    label_forms_deinit(&painter.forms);
+    layout_deinit(&painter.layout);
+    return painter.bottom;
+}
