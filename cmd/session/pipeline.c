@@ -19,6 +19,7 @@ void pipeline_deinit(struct pipeline *pipeline)
     ARRAY_FREE(&pipeline->operands);
     ARRAY_FREE(&pipeline->output_paths);
     ARRAY_FREE(&pipeline->destinations);
+    reading_deinit(&pipeline->reading);
 }
 
 static struct error *unknown_format(const char *name)
@@ -59,8 +60,9 @@ struct error *pipeline_prepare(struct pipeline *pipeline)
     return NULL;
 }
 
-struct error *pipeline_shape(UNUSED const struct pipeline *pipeline, struct profile *profile)
+struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile)
 {
+    reading_shape(&pipeline->reading, profile);
     profile_sort_timeline(profile);
     for (size_t i = 0; i < profile->notes.count; i++) {
         const struct profile_note *note = &profile->notes.items[i];
