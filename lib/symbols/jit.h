@@ -33,6 +33,7 @@ struct jit_function {
     uint64_t start, size;
 };
 
-/* The function that was at `address` at `time` (nanoseconds on the recording's clock). NULL if none
- * is known yet, or if there were several and nothing tells which. */
+/* The function that was at `address` at `time` (nanoseconds on the recording's clock, which must be
+ * CLOCK_MONOTONIC; otherwise pass 0). NULL if none is known yet, or if there were several and
+ * nothing tells which. */
 const struct jit_function *jit_code_find(struct jit_code *code, uint64_t address, uint64_t time);

@@ -10,7 +10,9 @@ struct kernel_symbols;
 /* What a recording says about its kernel; any of it may be missing. Not needed when live. */
 struct kernel_identity {
     struct build_id build_id;
-    struct slice anchor;     /* "_text", from the mapping named "[kernel.kallsyms]_text" */
+    struct slice release; /* as from `uname -r`; stands in for a missing build id */
+    uint64_t recorded_at; /* wall-clock seconds; tells boots apart where the anchor never moves */
+    struct slice anchor;  /* "_text", from the mapping named "[kernel.kallsyms]_text" */
     uint64_t anchor_address; /* that mapping's file offset field, which differs from boot to boot */
 };
 

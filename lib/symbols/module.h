@@ -12,9 +12,10 @@
 #include <elfutils/libdw.h>
 #include <sys/types.h>
 
-#include "lib/base/memory.h"
 #include "lib/symbols/build_id.h"
+#include "lib/symbols/go_table.h"
 #include "lib/symbols/options.h"
+#include "lib/symbols/source_frame.h"
 
 /* ---- Opening ---- */
 
@@ -85,26 +86,11 @@ size_t module_read_code(struct module *module, uint64_t address, void *into, siz
 bool module_with_frame_rules(struct module *module, uint64_t address,
                              void (*use)(Dwarf_Frame *row, void *context), void *context);
 
-/* What Go's own tables, which survive stripping, say about a place in a function. */
-struct go_frame {
-    uint32_t size;     /* how far the stack pointer has moved down since the function's entry */
-    bool is_outermost; /* runtime.goexit, runtime.mstart, runtime.rt0_go: a real root */
-    bool moves_stack;  /* the function switches stacks, so `size` may not lead to its caller */
-};
-
+/* From Go's own tables, which survive stripping. False if `address` is not in Go code. */
 bool module_go_frame(struct module *module, uint64_t address, struct go_frame *frame);
 
 /* ---- Names: the first call on a module may take long, so keep these off the unwinding thread ----
  */
-
-struct source_frame {
-    struct slice name; /* as the linker knows it, so perhaps mangled; empty if unknown */
-    struct slice file; /* empty unless lines were asked for and are known */
-    uint32_t line;
-};
-
-/* Outermost first: the function that holds the address, then each call that was inlined there. */
-typedef ARRAY(struct source_frame) source_frames;
 
 /* Replaces the contents of `frames`, leaving it empty if nothing is known. The text lives as long
  * as the module. A stub is "memcpy@plt", and a function that only the unwind table knows is

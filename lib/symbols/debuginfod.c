@@ -1,0 +1,65 @@
+/* Fetching files by build id. */
+#include "lib/symbols/debuginfod.h"
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "lib/symbols/search.h"
+
+static struct {
+    __typeof__(debuginfod_begin) *begin;
+    __typeof__(debuginfod_end) *end;
+    __typeof__(debuginfod_find_debuginfo) *find_debuginfo, *find_executable;
+    __typeof__(debuginfod_set_progressfn) *set_progressfn;
+    bool is_loaded;
+} library;
+
+static _Thread_local atomic_bool *cancelled_here;
+
+#define BIND(handle, name) (*(void **)&library.name = dlsym(handle, "debuginfod_" #name))
+
+static void load_library(void)
+{
+    void *handle = dlopen("libdebuginfod.so.1", RTLD_NOW);
+    library.is_loaded = handle && BIND(handle, begin) && BIND(handle, end) &&
+                        BIND(handle, find_debuginfo) && BIND(handle, find_executable) &&
+                        BIND(handle, set_progressfn);
+}
+
+/* `perf inject` makes thousands of "jitted-" files, one for each function that was compiled. */
+bool debuginfod_may_have(const char *path)
+{
+    const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
+    return servers && slice_trim(slice_of(servers)).size && !strstr(path, "/jitted-");
+}
+
+static int should_stop(UNUSED debuginfod_client *client, UNUSED long done, UNUSED long total)
+{
+    return *cancelled_here;
+}
+
+struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_id *id,
+                                  atomic_bool *cancelled)
+{
+    if (!id->size || *cancelled)
+        return NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_library);
+    debuginfod_client *client = library.is_loaded ? library.begin() : NULL;
+    if (!client)
+        return NULL;
+    cancelled_here = cancelled;
+    library.set_progressfn(client, should_stop);
+    char *path = NULL;
+    int fd = (kind == DEBUGINFOD_BINARY ? library.find_executable : library.find_debuginfo)(
+        client, (const unsigned char *)id->bytes, id->size, &path);
+    library.end(client);
+    if (fd < 0)
+        return NULL;
+    close(fd);
+    struct elf_file *file = open_by_build_id(path, id);
+    free(path);
+    return file;
+}

@@ -1,0 +1,17 @@
+/* The two kinds of file in which runtimes list the code that they generate. Each parser takes the
+ * bytes that it has not yet used, and returns how many of them were whole records. */
+#pragma once
+
+#include "lib/symbols/jit_index.h"
+
+/* Lines of "START SIZE name", which have no times of their own. */
+size_t perf_map_parse(struct jit_index *index, struct slice text, struct jit_birth birth);
+
+/* All zeroes is the state at the start of a file. */
+struct jitdump {
+    bool has_header;
+    bool is_unusable;
+    bool has_own_clock; /* the CPU's counter, which cannot be compared with a sample's time */
+};
+
+size_t jitdump_parse(struct jit_index *index, struct jitdump *dump, struct slice bytes);
