@@ -9,6 +9,8 @@ static const struct option options[] = {
      FIELD(reading.format)},
     {"event-filter", 0, "EVENT", "keep this event, when there are several", option_string,
      FIELD(reading.options.event_filter)},
+    {"wall", 0, NULL, "count blocked time too, from perf's switch events", option_flag,
+     FIELD(reading.options.wall_clock)},
     {"no-differential", 0, NULL, "take only the last number of a folded line as a count",
      option_flag, FIELD(reading.options.no_differential)},
     {"nthreads", 'n', "N", "work on this many threads (default: one a core)", option_number,

@@ -137,7 +137,7 @@ static void parse_block(struct text_parser *base, struct slice block)
 }
 
 static struct error *settle(struct text_parser **parsers, unsigned count,
-                            UNUSED struct profile *profile)
+                            UNUSED struct profile *summary)
 {
     bool *has_plain_line = *(bool *const *)parsers[0]->context;
     for (unsigned i = 0; i < count; i++)

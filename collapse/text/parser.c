@@ -134,6 +134,18 @@ static struct error *take_error(const struct run *run)
     return error;
 }
 
+/* Of their own facts, the parsers have only the scale and some quality counts. */
+static void adopt_facts(struct profile *profile, const struct profile *summary)
+{
+    struct facts facts = summary->facts;
+    facts.scale = profile->facts.scale;
+    for (int i = 0; i < FACT_TEXT_COUNT; i++)
+        facts.text[i] = profile_import_string(profile, summary, facts.text[i]);
+    for (int i = 0; i < QUALITY_COUNT; i++)
+        facts.quality[i] += profile->facts.quality[i];
+    profile->facts = facts;
+}
+
 static struct error *parse_and_join(struct run *run, struct profile *profile)
 {
     workers_run(run->count, parse_blocks, run);
@@ -145,6 +157,7 @@ static struct error *parse_and_join(struct run *run, struct profile *profile)
         workers_run((run->count + run->stride - 1) / (2 * run->stride), join_pair, run);
         TRY(take_error(run));
     }
+    adopt_facts(&run->parsers[0]->profile, profile);
     return profile_merge(profile, &run->parsers[0]->profile);
 }
 

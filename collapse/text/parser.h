@@ -26,9 +26,9 @@ struct text_format {
     size_t parser_size;
     boundary_finder *last_boundary;
     void (*parse)(struct text_parser *parser, struct slice block);
-    /* Optional. Sees all the parsers once the input has ended, before their profiles are joined
-     * into `profile`. */
-    struct error *(*settle)(struct text_parser **parsers, unsigned count, struct profile *profile);
+    /* Optional. Sees all the parsers once the input has ended, before their profiles are joined.
+     * The facts and notes that it puts in `summary` become those of the whole. */
+    struct error *(*settle)(struct text_parser **parsers, unsigned count, struct profile *summary);
     void (*deinit)(struct text_parser *parser);
 };
 

@@ -123,13 +123,44 @@ static inline bool byte_is_blank(char byte)
     return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
-static inline struct slice slice_trim(struct slice slice)
+static inline struct slice slice_trim_start(struct slice slice)
+{
+    while (slice.size && byte_is_blank(slice.data[0]))
+        slice = (struct slice){slice.data + 1, slice.size - 1};
+    return slice;
+}
+
+static inline struct slice slice_trim_end(struct slice slice)
 {
     while (slice.size && byte_is_blank(slice.data[slice.size - 1]))
         slice.size--;
-    while (slice.size && byte_is_blank(slice.data[0]))
-        slice = slice_skip(slice, 1);
     return slice;
+}
+
+static inline struct slice slice_trim(struct slice slice)
+{
+    return slice_trim_start(slice_trim_end(slice));
+}
+
+/* Returns the first run of bytes that are not blank, and moves `*rest` to its end. */
+static inline struct slice slice_take_word(struct slice *rest)
+{
+    struct slice text = slice_trim_start(*rest);
+    size_t size = 0;
+    while (size < text.size && !byte_is_blank(text.data[size]))
+        size++;
+    *rest = slice_skip(text, size);
+    return slice_take(text, size);
+}
+
+/* Returns the last run of bytes that are not blank, and ends `*rest` where that starts. */
+static inline struct slice slice_take_last_word(struct slice *rest)
+{
+    *rest = slice_trim_end(*rest);
+    const char *end = slice_end(*rest);
+    while (rest->size && !byte_is_blank(rest->data[rest->size - 1]))
+        rest->size--;
+    return slice_between(slice_end(*rest), end);
 }
 
 /* The last component of a path. */

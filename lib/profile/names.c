@@ -163,8 +163,10 @@ static string_id name_of_method(struct profile *profile, struct slice symbol)
 {
     if (!symbol_is_java(symbol))
         return name_of_symbol(profile, symbol);
-    symbol = slice_skip(symbol, 1);
-    return name_verbatim(profile, slice_split(&symbol, '('));
+    /* As in other tools' output, a class outside any package keeps its "L". */
+    struct slice method = slice_split(&symbol, '(');
+    return name_verbatim(profile,
+                         slice_skip(method, memchr(method.data, '/', method.size) != NULL));
 }
 
 /* Takes the outermost method off an inline chain. Other languages' arrows follow a blank or the

@@ -42,11 +42,8 @@ static node_id place_if_used(void *used, struct profile *profile, struct call_tr
                : parent;
 }
 
-void profile_regrow(struct profile *profile, node_placer *place, void *context)
+void profile_prune(struct profile *profile)
 {
-    regrow(profile, place, context);
-
-    /* Stacks that moved away may have left nodes that lead to none. */
     const struct node *nodes = profile->tree.nodes.items;
     bool *used = memory_zeroed(profile->tree.nodes.count, sizeof *used);
     bool all_used = true;
@@ -59,6 +56,12 @@ void profile_regrow(struct profile *profile, node_placer *place, void *context)
     if (!all_used)
         regrow(profile, place_if_used, used);
     free(used);
+}
+
+void profile_regrow(struct profile *profile, node_placer *place, void *context)
+{
+    regrow(profile, place, context);
+    profile_prune(profile);
 }
 
 static node_id place_once(UNUSED void *context, struct profile *profile, struct call_tree *tree,

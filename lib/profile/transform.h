@@ -11,6 +11,9 @@ typedef node_id node_placer(void *context, struct profile *profile, struct call_
 /* Gives the profile a new tree, in which the stacks that ended at each node end at its place. */
 void profile_regrow(struct profile *profile, node_placer *place, void *context);
 
+/* Removes the nodes that lead to no stack. */
+void profile_prune(struct profile *profile);
+
 /* Makes a function that calls itself directly appear once. */
 void profile_fold_recursion(struct profile *profile);
 

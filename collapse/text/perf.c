@@ -1,0 +1,203 @@
+/* Reads `perf script` output: finds its records, each a header and then the lines of a chain. */
+#include "collapse/text/perf_samples.h"
+#include "lib/base/scan.h"
+
+/* The surest sign of a header in this input, as its start shows. Any line that a chain follows is
+ * tried for the next weaker sign too. */
+enum layout {
+    LAYOUT_UNKNOWN,
+    LAYOUT_TIMED,
+    LAYOUT_EVENT, /* no time, but an event */
+    LAYOUT_CHAIN, /* neither: only the chain below, which may have no header at all */
+    LAYOUT_FLAT,  /* nor a chain: every line ends in a location */
+};
+
+/* Copying text around loses its tabs and its indentation. */
+static bool starts_chain(struct slice text)
+{
+    struct slice line = slice_split(&text, '\n');
+    struct perf_header header;
+    return perf_is_frame(line) && (line.data[0] == '\t' || !perf_split_at_time(line, &header));
+}
+
+static bool is_header(enum layout layout, struct slice line, struct perf_header *header)
+{
+    if (line.size == 0 || line.data[0] == '\t')
+        return false;
+    if (perf_split_at_time(line, header))
+        return true;
+    if (layout == LAYOUT_EVENT && line.data[0] != '#' && perf_split_at_event(line, header))
+        /* A frame's symbol may hold a word that ends in a colon. */
+        return !perf_is_frame(line) || perf_parse_task(header->task).tid != TASK_UNKNOWN;
+    if (layout != LAYOUT_FLAT || perf_find_location(line).size == 0)
+        return false;
+    perf_split_bare(line, header);
+    return true;
+}
+
+static bool is_header_of_chain(enum layout layout, struct slice line, struct perf_header *header)
+{
+    if (layout != LAYOUT_CHAIN)
+        return line.data[0] != '\t' && perf_split_at_event(line, header) &&
+               perf_parse_task(header->task).tid != TASK_UNKNOWN;
+    perf_split_bare(line, header);
+    return true;
+}
+
+/* Takes the lines up to the next blank line or header. */
+static struct slice take_chain(enum layout layout, struct slice *text)
+{
+    const char *start = text->data;
+    for (;;) {
+        *text = slice_skip(*text, scan_marked_lines(*text, '\t'));
+        if (LIKELY(text->size == 0 || text->data[0] == '\n'))
+            break;
+        struct slice rest = *text;
+        struct slice line = slice_split(&rest, '\n');
+        struct perf_header header;
+        if (slice_trim(line).size == 0 || is_header(layout, line, &header))
+            break;
+        *text = rest;
+    }
+    return slice_between(start, text->data);
+}
+
+/* For the input's last sample, whose last line has no end. An editor may have left it so, but a
+ * line that lacks the module that the others have was cut, and so were the callers after it. */
+static void check_last_sample(struct text_parser *parser, struct perf_sample *sample)
+{
+    struct slice last = scan_last_line(sample->chain), lines = sample->chain;
+    struct slice first = slice_trim(slice_split(&lines, '\n'));
+    bool has_modules = lines.size == 0 || slice_ends_with(first, SLICE(")"));
+    bool is_source = last.data[0] == ' ' && !perf_is_frame(last);
+    if (is_source || !has_modules || slice_ends_with(slice_trim(last), SLICE(")")))
+        return;
+    sample->chain.size -= last.size;
+    sample->is_cut = true;
+    profile_note(&parser->profile, false,
+                 "the input ends in the middle of a sample, which is marked [truncated]");
+}
+
+static bool is_whole_header(struct slice line)
+{
+    line = slice_trim(line);
+    return slice_ends_with(line, SLICE(":")) || slice_ends_with(line, SLICE(")"));
+}
+
+/* Takes one record, or one line that starts none. */
+static void parse_record(struct perf_parser *parser, enum layout layout, struct slice *text)
+{
+    struct slice record = *text;
+    struct slice line = slice_split(text, '\n');
+    struct perf_sample sample = {0};
+    if (slice_trim_start(line).size == 0)
+        return;
+    if (layout == LAYOUT_CHAIN && line.data[0] == '\t') {
+        sample.header = (struct perf_header){slice_take(line, 0), 0, slice_take(line, 0)};
+        *text = record;
+    } else if (!is_header(layout, line, &sample.header) &&
+               !(starts_chain(*text) && is_header_of_chain(layout, line, &sample.header))) {
+        if (line.data[0] != '#' && !slice_starts_with(line, SLICE("PERF_RECORD_")))
+            parser_skip(&parser->base, line);
+        return;
+    } else if (UNLIKELY(line.size == record.size) && !is_whole_header(line)) {
+        parser_skip(&parser->base, line); /* its period or event may have been cut */
+        return;
+    }
+
+    sample.chain = take_chain(layout, text);
+    if (UNLIKELY(text->size == 0) && sample.chain.size &&
+        !slice_ends_with(sample.chain, SLICE("\n")))
+        check_last_sample(&parser->base, &sample);
+    perf_add_record(parser, &sample);
+}
+
+static void parse_block(struct text_parser *base, struct slice block)
+{
+    struct perf_parser *parser = (struct perf_parser *)base;
+    parser->lane = NULL;
+    while (block.size && !base->error)
+        parse_record(parser, *(const enum layout *)base->context, &block);
+}
+
+static size_t last_boundary(const void *layout, struct slice text)
+{
+    struct perf_header header;
+    for (struct slice line; text_take_last_line(&text, &line);) {
+        if (slice_trim_start(line).size == 0 && !slice_starts_with(line, SLICE("\t")))
+            return text.size + line.size + 1;
+        if (is_header(*(const enum layout *)layout, line, &header))
+            return text.size;
+    }
+    return 0;
+}
+
+/* More is asked of a line that is to decide the format: an address in its usual place, or a module.
+ */
+static bool surely_starts_chain(struct slice text)
+{
+    struct slice line = slice_split(&text, '\n');
+    return perf_is_frame(line) &&
+           (line.data[0] == '\t' || slice_ends_with(slice_trim(line), SLICE(")")));
+}
+
+static enum layout layout_of(struct slice head)
+{
+    size_t lines = 0, locations = 0;
+    enum layout layout = LAYOUT_UNKNOWN;
+    bool is_inside_chain = false;
+    while (head.size) {
+        struct slice line = slice_split(&head, '\n');
+        struct perf_header header;
+        if (slice_starts_with(line, SLICE("@"))) /* bpftrace can print perf's kind of frame */
+            return layout;
+        bool has_chain = surely_starts_chain(head);
+        if (is_header(LAYOUT_TIMED, line, &header)) {
+            struct perf_measure measure = perf_parse_measure(header.rest);
+            if (has_chain || perf_find_location(measure.payload).size ||
+                (measure.event.size && perf_parse_task(header.task).tid != TASK_UNKNOWN))
+                return LAYOUT_TIMED;
+        }
+        if (!is_inside_chain && is_header(LAYOUT_EVENT, line, &header) &&
+            (has_chain || perf_find_location(header.rest).size))
+            layout = LAYOUT_EVENT;
+        else if (has_chain && layout == LAYOUT_UNKNOWN && head.data[0] == '\t')
+            layout = LAYOUT_CHAIN;
+        is_inside_chain = has_chain;
+        lines += slice_trim(line).size && line.data[0] != '#';
+        locations += slice_ends_with(slice_trim(line), SLICE(")")) && perf_find_location(line).size;
+    }
+    return layout == LAYOUT_UNKNOWN && locations * 2 > lines ? LAYOUT_FLAT : layout;
+}
+
+static bool recognise_perf(struct slice head)
+{
+    /* --header and the --show options can put any amount of other text first. */
+    return layout_of(head) != LAYOUT_UNKNOWN ||
+           slice_starts_with(head, SLICE("# ========\n# captured on")) ||
+           (slice_find(head, SLICE(": PERF_RECORD_")) && !memchr(head.data, '\0', head.size));
+}
+
+static void count_unnamed(struct profile *profile)
+{
+    for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+        const struct node *node = &profile->tree.nodes.items[i];
+        if (node->self.samples && (profile_frame(profile, node->label)->flags & FRAME_UNNAMED))
+            profile->facts.quality[QUALITY_UNNAMED] += node->self.samples;
+    }
+}
+
+static struct error *read_perf(struct input *input, const struct read_options *options,
+                               struct profile *profile)
+{
+    static const struct text_format format = {sizeof(struct perf_parser), last_boundary,
+                                              parse_block, perf_settle, perf_parser_deinit};
+    struct slice head;
+    TRY(input_peek(input, READER_HEAD_SIZE, &head));
+    enum layout layout = layout_of(head) ?: LAYOUT_TIMED;
+    TRY(text_read(&format, &layout, input, options, profile));
+    count_unnamed(profile);
+    return NULL;
+}
+
+const struct reader perf_text_reader = {"perf-script", recognise_perf, read_perf};

@@ -1,0 +1,52 @@
+/* The lines of a call chain in `perf script` output, leaf first:
+ *
+ *     ADDRESS SYMBOL+0xOFFSET (MODULE)
+ *       FILE:LINE
+ *
+ * All but the address are optional. "(inlined)" takes the module's place, or ends the second line
+ * if there is one. */
+#pragma once
+
+#include "collapse/text/frame_cache.h"
+#include "collapse/text/parser.h"
+
+/* Turns call chains into nodes of `profile`. Set the first two fields and zero the rest. */
+struct perf_frames {
+    struct text_parser *parser;
+    struct profile *profile;
+    struct frame_cache by_line, by_function;
+    struct buffer key;
+    frame_list scratch;
+};
+
+/* The end of a chain, `size` bytes long, and the node that it leads to. */
+struct chain_step {
+    size_t size;
+    uint32_t depth;
+    node_id node;
+};
+
+/* One thread's last chain, which shares most of its callers with the next. Empty `text` whenever
+ * its bytes go away or the root changes. */
+struct chain_trail {
+    struct slice text;
+    ARRAY(struct chain_step) steps;
+};
+
+/* Returns the node for `chain`, which is whole lines of the parser's block, under `root`. */
+node_id perf_frames_follow(struct perf_frames *frames, struct chain_trail *trail, node_id root,
+                           struct slice chain);
+
+void perf_frames_deinit(struct perf_frames *frames);
+
+/* Says whether the line starts with an address. */
+bool perf_is_frame(struct slice line);
+
+struct perf_location {
+    struct slice address, symbol, module; /* the last two are empty if unknown */
+    struct slice source;                  /* FILE:LINE, or whatever is in its place */
+    bool is_inlined;
+};
+
+/* Splits a frame's line, and the one below it if that is there too. */
+struct perf_location perf_parse_location(struct slice lines);
