@@ -192,6 +192,20 @@ static struct slice read_counters(uint64_t format, struct cursor *body)
     return cursor_array(body, count, words * WORD);
 }
 
+bool perf_counter_next(struct slice *counters, uint64_t format, struct perf_counter *counter)
+{
+    struct cursor cursor = cursor_over(*counters);
+    counter->value = cursor_u64(&cursor);
+    if (!(format & PERF_READ_GROUP)) {
+        word_if(&cursor, format & PERF_READ_TIME_ENABLED);
+        word_if(&cursor, format & PERF_READ_TIME_RUNNING);
+    }
+    counter->id = cursor_u64(&cursor);
+    word_if(&cursor, format & PERF_READ_LOST);
+    *counters = cursor.rest;
+    return !cursor.overrun;
+}
+
 static struct slice read_branches(uint64_t fields, struct cursor *body)
 {
     uint64_t count = cursor_u64(body);

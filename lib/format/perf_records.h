@@ -81,6 +81,13 @@ struct perf_sample {
 bool perf_sample_read(struct perf_sample *sample, const struct perf_attribute *attribute,
                       struct slice record);
 
+struct perf_counter {
+    uint64_t value, id;
+};
+
+/* Takes the next of a sample's counters, whose `format` must have PERF_READ_ID. */
+bool perf_counter_next(struct slice *counters, uint64_t format, struct perf_counter *counter);
+
 /* The 64-bit word at `index`, which must be in range. */
 static inline uint64_t perf_word(struct slice words, size_t index)
 {

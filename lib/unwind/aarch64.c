@@ -4,7 +4,12 @@
 #include "lib/base/cursor.h"
 #include "lib/unwind/cpu.h"
 
-enum { FP = 29, LR, SP, PC };
+enum {
+    FP = 29,
+    LR,
+    SP,
+    PC
+};
 
 /* The stack pointer is at a siginfo_t of 128 bytes. The machine context lies 176 bytes into the
  * ucontext_t that follows, and its registers come after the fault address. */
@@ -45,7 +50,7 @@ const struct unwind_cpu unwind_aarch64 = {
     .has_link_register = true,
     .signal.code = {"\x68\x11\x80\xd2\x01\x00\x00\xd4", 8}, /* mov x8, 139; svc 0 */
     .signal.pc = SAVED(PC),
-    .signal.registers = {FOUR_SAVED(0), FOUR_SAVED(4), FOUR_SAVED(8), FOUR_SAVED(12), FOUR_SAVED(16),
-                         FOUR_SAVED(20), FOUR_SAVED(24), FOUR_SAVED(28)},
+    .signal.registers = {FOUR_SAVED(0), FOUR_SAVED(4), FOUR_SAVED(8), FOUR_SAVED(12),
+                         FOUR_SAVED(16), FOUR_SAVED(20), FOUR_SAVED(24), FOUR_SAVED(28)},
     .frameless = frameless,
 };

@@ -50,7 +50,8 @@ static bool step_by_offsets(struct walk *walk, const struct unwind_rule *rule)
         return false;
     uint64_t cfa = frame->registers[rule->cfa_register] + (uint64_t)rule->cfa_offset;
     if (UNLIKELY(frame->sp_is_rough) && rule->cfa_register == cpu->stack_pointer) {
-        /* The frame pointer is at the frame record, and the rule says how far the CFA is from it. */
+        /* The frame pointer is at the frame record, and the rule says how far the CFA is from it.
+         */
         if (!rule->saved_at[1])
             return false;
         cfa = frame->registers[cpu->frame_pointer] - (uint64_t)rule->saved_at[1];
@@ -62,10 +63,12 @@ static bool step_by_offsets(struct walk *walk, const struct unwind_rule *rule)
         return return_by_link_register(walk, cfa);
     if (!unwind_read(&walk->memory, slot, &pc))
         return false;
-    /* A slot under the copy is one that an epilogue has popped, so the register is already right. */
+    /* A slot under the copy is one that an epilogue has popped, so the register is already right.
+     */
     for (unsigned i = 1; i < cpu->preserved_count; i++) {
         uint64_t value;
-        if (rule->saved_at[i] && unwind_read(&walk->memory, cfa + (uint64_t)rule->saved_at[i], &value))
+        if (rule->saved_at[i] &&
+            unwind_read(&walk->memory, cfa + (uint64_t)rule->saved_at[i], &value))
             unwind_set(frame, cpu->preserved[i], value);
     }
     return return_to(walk, pc, cfa);

@@ -3,7 +3,25 @@
 
 #include "lib/unwind/cpu.h"
 
-enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP };
+enum {
+    RAX,
+    RDX,
+    RCX,
+    RBX,
+    RSI,
+    RDI,
+    RBP,
+    RSP,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    RIP
+};
 
 /* The handler has returned, so the stack pointer is at a ucontext_t, whose registers follow five
  * words of flags, link and alternate stack. */
@@ -43,9 +61,21 @@ const struct unwind_cpu unwind_x86_64 = {
     .preserved_count = 7,
     .signal.code = {"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9}, /* mov $15,%rax; syscall */
     .signal.pc = SAVED(16),
-    .signal.registers = {[R8] = SAVED(0), SAVED(1), SAVED(2), SAVED(3), SAVED(4), SAVED(5), SAVED(6),
-                         SAVED(7), [RDI] = SAVED(8), [RSI] = SAVED(9), [RBP] = SAVED(10),
-                         [RBX] = SAVED(11), [RDX] = SAVED(12), [RAX] = SAVED(13), [RCX] = SAVED(14),
+    .signal.registers = {[R8] = SAVED(0),
+                         SAVED(1),
+                         SAVED(2),
+                         SAVED(3),
+                         SAVED(4),
+                         SAVED(5),
+                         SAVED(6),
+                         SAVED(7),
+                         [RDI] = SAVED(8),
+                         [RSI] = SAVED(9),
+                         [RBP] = SAVED(10),
+                         [RBX] = SAVED(11),
+                         [RDX] = SAVED(12),
+                         [RAX] = SAVED(13),
+                         [RCX] = SAVED(14),
                          [RSP] = SAVED(15)},
     .frameless = frameless,
 };

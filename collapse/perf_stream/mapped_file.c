@@ -1,0 +1,124 @@
+/* Records of mappings. */
+#include "collapse/perf_stream/mapped_file.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "lib/base/clock.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+static bool is_anonymous(struct slice path)
+{
+    static const char *const prefixes[] = {"//anon", "[anon",     "[heap]",        "[stack",
+                                           "/SYSV",  "/dev/zero", "/anon_hugepage"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (slice_starts_with(path, slice_of(prefixes[i])))
+            return true;
+    return path.size == 0;
+}
+
+bool mapped_file_read(struct mapped_file *file, struct slice record)
+{
+    struct perf_header header = perf_header_of(record);
+    struct slice body = perf_body_of(record);
+    struct perf_mmap2 fields = {.protection = header.misc & PERF_MISC_MMAP_DATA ? 0 : PROT_EXEC};
+    bool is_long = header.kind == PERF_KIND_MMAP2;
+    if (!perf_take(&body, &fields, is_long ? sizeof fields : sizeof fields.map))
+        return false;
+
+    *file = (struct mapped_file){MAPPED_MODULE, fields.map, slice_split(&body, '\0')};
+    if (is_long && header.misc & PERF_MISC_MMAP_BUILD_ID)
+        file->build_id =
+            build_id_of(slice_take(KEY_OF(fields.build_id.bytes), fields.build_id.size));
+    else
+        file->inode = fields.file.inode;
+
+    if ((header.misc & PERF_MISC_MODE) == PERF_MISC_KERNEL)
+        file->kind = MAPPED_KERNEL;
+    else if (jit_is_dump(file->path))
+        file->kind = MAPPED_JIT_DUMP;
+    else if (!(fields.protection & PROT_EXEC))
+        file->kind = MAPPED_DATA;
+    else if (is_anonymous(file->path))
+        file->kind = MAPPED_GENERATED_CODE;
+    return true;
+}
+
+static void note_kernel(const struct mapped_file *file, const struct description *description,
+                        struct images *images)
+{
+    struct slice anchor = file->path;
+    if (images->kernel_in_use || !slice_strip_prefix(&anchor, SLICE(KERNEL_PATH)))
+        return;
+    snprintf(images->kernel_anchor, sizeof images->kernel_anchor, "%.*s", SLICE_ARGS(anchor));
+    images->kernel_identity = (struct kernel_identity){
+        .build_id = file->build_id.size ? file->build_id
+                                        : description_build_id(description, SLICE(KERNEL_PATH)),
+        .anchor = slice_of(images->kernel_anchor),
+        .anchor_address = file->map.offset,
+    };
+}
+
+static uint64_t nanoseconds_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* perf reads build ids when the recording ends, so for a file that was replaced meanwhile it has
+ * the id of code that never ran. Only the machine that recorded can tell. */
+static bool changed_while_recording(const struct mapped_file *file, uint64_t time,
+                                    const struct description *description)
+{
+    struct utsname machine;
+    if (!description->file_written || !description->host || uname(&machine) != 0 ||
+        strcmp(description->host, machine.nodename) != 0)
+        return false;
+    struct stat status;
+    char *path = memory_format("%.*s", SLICE_ARGS(file->path));
+    bool exists = stat(path, &status) == 0;
+    free(path);
+    if (!exists)
+        return false;
+
+    uint64_t moved = nanoseconds_of(status.st_ctim), written = nanoseconds_of(status.st_mtim);
+    if (file->inode && status.st_ino != file->inode && description->file_made &&
+        moved > description->file_made && moved < description->file_written)
+        return true;
+    uint64_t mapped = description->clock_offset && time ? time + description->clock_offset
+                                                        : description->file_made;
+    return mapped && written > mapped && written < description->file_written;
+}
+
+struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
+                               const struct description *description, struct images *images)
+{
+    if (file->kind == MAPPED_KERNEL)
+        note_kernel(file, description, images);
+    if (file->kind != MAPPED_MODULE)
+        return NULL;
+
+    struct module_request request = {
+        .path = file->path,
+        .build_id = file->build_id,
+        .inode = file->inode,
+        .not_after = description->file_written ? description->file_written / SECOND + 1 : 0,
+        .pid = file->map.task.pid,
+        .start = file->map.start,
+        .end = file->map.start + file->map.size,
+    };
+    if (request.build_id.size == 0) {
+        request.build_id = description_build_id(description, file->path);
+        if (!images->options.symfs && changed_while_recording(file, time, description))
+            request.build_id = build_id_of(SLICE("replaced")); /* which no file has */
+    }
+    struct image *image = images_open_module(images, &request);
+
+    /* A file in memory holds a program, or the code that .NET or PCRE2 generates. */
+    if (slice_starts_with(file->path, SLICE("/memfd:")) && module_problem(image->module)) {
+        image_release(image);
+        return NULL;
+    }
+    return image;
+}

@@ -1,0 +1,172 @@
+/* Reading a perf.data file, or perf's stream from a pipe. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "collapse/perf_stream/file_layout.h"
+#include "collapse/perf_stream/source.h"
+#include "collapse/perf_stream/stream.h"
+#include "lib/base/clock.h"
+
+enum {
+    PIPE_BLOCK = 256 << 10,
+    MAPPED_BLOCK = 32 << 20,
+};
+
+struct reading {
+    struct input *input;
+    struct perf_stream *stream;
+    struct source *source;
+    bool is_cut_short;
+};
+
+static bool recognise(struct slice head)
+{
+    return slice_starts_with(head, SLICE("PERFILE2")) ||
+           slice_starts_with(head, SLICE("2ELIFREP")) || slice_starts_with(head, SLICE("PERFFILE"));
+}
+
+/* Passes the rest of the input to `use`, a block at a time. */
+static struct error *read_blocks(struct input *input, struct error *(*use)(void *, struct slice),
+                                 void *context)
+{
+    char *block = memory_new(PIPE_BLOCK, 1);
+    struct error *error = NULL;
+    for (size_t got = PIPE_BLOCK; !error && got == PIPE_BLOCK;)
+        error =
+            input_read(input, block, PIPE_BLOCK, &got) ?: use(context, (struct slice){block, got});
+    free(block);
+    return error;
+}
+
+static struct error *feed_block(void *source, struct slice block)
+{
+    return source_feed(source, block);
+}
+
+/* Most of a recording is the unused part of stack copies, which mapping saves us from reading. */
+static struct error *feed_mapped(struct reading *reading, struct slice file, struct slice records)
+{
+    struct input_watcher *watcher = reading->input->watcher;
+    for (; records.size; records = slice_skip(records, MAPPED_BLOCK)) {
+        size_t position = (size_t)(records.data - file.data);
+        size_t behind = position / MAPPED_BLOCK * MAPPED_BLOCK;
+        if (behind >= 2 * MAPPED_BLOCK) /* should they be needed again, the pages come back */
+            madvise((char *)file.data + behind - 2 * MAPPED_BLOCK, MAPPED_BLOCK, MADV_DONTNEED);
+        if (watcher)
+            watcher->moved(watcher, position, file.size);
+        TRY(source_feed(reading->source, slice_take(records, MAPPED_BLOCK)));
+    }
+    return NULL;
+}
+
+static struct error *read_mapped(struct reading *reading, int fd, size_t size, bool is_pipe_layout)
+{
+    struct slice file = {mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0), size}, records = file;
+    if (file.data == MAP_FAILED)
+        return error_system(errno, "cannot map the file");
+    reading->source->lasting = file;
+    if (!is_pipe_layout) {
+        TRY(file_layout_read(file, &reading->source->description, &records,
+                             &reading->is_cut_short));
+        reading->source->framer =
+            (struct perf_framer){.offset = (size_t)(records.data - file.data)};
+    }
+    return feed_mapped(reading, file, records);
+}
+
+static struct error *spool_block(void *spool, struct slice block)
+{
+    if (fwrite(block.data, 1, block.size, spool) < block.size || fflush(spool) != 0)
+        return error_system(errno, "cannot write a temporary copy");
+    return NULL;
+}
+
+/* The file layout keeps what its records mean at the very end. */
+static struct error *read_by_way_of_copy(struct reading *reading)
+{
+    FILE *spool = tmpfile();
+    if (!spool)
+        return error_system(errno, "cannot make a temporary copy");
+    struct error *error = read_blocks(reading->input, spool_block, spool)
+                              ?: read_mapped(reading, fileno(spool), (size_t)ftello(spool), false);
+    fclose(spool);
+    return error;
+}
+
+static uint64_t nanoseconds_of(struct statx_timestamp time)
+{
+    return (uint64_t)time.tv_sec * SECOND + time.tv_nsec;
+}
+
+/* Says whether the input is all of a regular file, and takes note of when that was written. */
+static bool is_plain_file(struct reading *reading)
+{
+    struct input *input = reading->input;
+    struct statx status;
+    uint64_t magic;
+    if (input->size == 0 || input->fd < 0 ||
+        pread(input->fd, &magic, sizeof magic, 0) != sizeof magic || magic != PERF_MAGIC)
+        return false;
+    if (statx(input->fd, "", AT_EMPTY_PATH, STATX_MTIME | STATX_BTIME, &status) == 0) {
+        struct description *description = &reading->source->description;
+        description->file_written = nanoseconds_of(status.stx_mtime);
+        if (status.stx_mask & STATX_BTIME)
+            description->file_made = nanoseconds_of(status.stx_btime);
+    }
+    return true;
+}
+
+static struct error *read_records(struct reading *reading)
+{
+    struct slice head;
+    struct perf_preamble preamble;
+    TRY(input_peek(reading->input, sizeof preamble, &head));
+    if (!recognise(head))
+        return error_new("not a perf.data file");
+    if (!perf_take(&head, &preamble, sizeof preamble))
+        return error_new("the file is cut short within its header");
+    if (preamble.magic == __builtin_bswap64(PERF_MAGIC))
+        return description_refuse("it was recorded on a big-endian machine", "");
+    if (preamble.magic != PERF_MAGIC)
+        return description_refuse("it is in perf's first format, from before Linux 3.4", "");
+
+    bool is_pipe_layout = preamble.size == sizeof preamble;
+    if (is_plain_file(reading))
+        return read_mapped(reading, reading->input->fd, reading->input->size, is_pipe_layout);
+    return is_pipe_layout ? read_blocks(reading->input, feed_block, reading->source)
+                          : read_by_way_of_copy(reading);
+}
+
+static void mark_partial(struct profile *profile, const char *why)
+{
+    profile_set_fact(profile, FACT_PARTIAL, slice_of(why));
+    profile_note(profile, false, "%s; only the samples before that are counted", why);
+}
+
+static struct error *read_recording(struct input *input, const struct read_options *options,
+                                    struct profile *profile)
+{
+    struct perf_stream_setup setup = {*options, profile->detail};
+    struct reading reading = {input, perf_stream_new(&setup)};
+    struct source *source = reading.source = perf_stream_source(reading.stream, 0);
+    struct error *error = read_records(&reading);
+
+    if (!error || perf_stream_counts(reading.stream).samples > 0) {
+        if (error)
+            mark_partial(profile, error->message);
+        else if (reading.is_cut_short || perf_framer_is_cut_short(&source->framer))
+            mark_partial(profile, "the recording is cut short");
+        error_free(error);
+        error = perf_stream_finish(reading.stream, profile);
+    }
+    struct slice mapped = source->lasting;
+    perf_stream_free(reading.stream);
+    if (mapped.size)
+        munmap((void *)mapped.data, mapped.size);
+    return error;
+}
+
+const struct reader perf_stream_reader = {"perf-data", recognise, read_recording};

@@ -1,0 +1,44 @@
+/* What has been counted since the last take: a tree of sites, which becomes a profile once they
+ * have names. Counting needs no names, so these may come late, or improve. */
+#pragma once
+
+#include "collapse/perf_stream/namer.h"
+#include "collapse/perf_stream/stack.h"
+
+struct window {
+    uint32_t number; /* from 1 */
+    struct profile_detail detail;
+    struct call_tree tree; /* labelled by base just under the root, and by site from there on */
+    struct interner bases;
+    site_list sites;              /* by label - 1 */
+    size_t submitted;             /* how many of them the namer has had */
+    ARRAY(struct image *) images; /* retained */
+    struct interner threads;      /* of the timeline */
+    ARRAY(struct moment) timeline;
+};
+
+void window_init(struct window *window, uint32_t number, struct profile_detail detail);
+void window_deinit(struct window *window);
+
+/* Keeps an image for as long as the window. */
+void window_hold(struct window *window, struct image *image);
+
+/* Returns the node for a thread's stack, which may have no sites. */
+node_id window_add_stack(struct window *window, const struct thread_identity *thread,
+                         const struct stack *stack);
+
+/* Returns the node that blocked time goes in, on top of a stack. */
+node_id window_add_off_cpu(struct window *window, node_id stack);
+
+/* Returns the node in `window` for the same stack as `node` in an earlier window. */
+node_id window_carry_stack(struct window *window, const struct window *earlier, node_id node,
+                           const struct thread_identity *thread);
+
+void window_count(struct window *window, node_id node, struct tally tally, uint64_t time,
+                  const struct thread_identity *thread);
+
+/* Hands the sites that are new to the namer. */
+void window_submit(struct window *window, struct namer *namer);
+
+/* Waits for the names, and adds the stacks, timeline and quality counts to `profile`. */
+void window_export(struct window *window, struct namer *namer, struct profile *profile);
