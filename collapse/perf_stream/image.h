@@ -38,7 +38,7 @@ struct site {
     uint64_t time;                       /* when generated code was first seen here */
     const struct jit_function *function; /* if it was known by then */
 
-    /* Written by the namer; read only while that is at rest. */
+    /* Written by the naming pool; read only while that is at rest. */
     const frame_id *frames; /* in the image's names, outermost first; NULL until named */
     uint32_t frame_count;
     bool is_unnamed;
@@ -79,7 +79,7 @@ struct image {
 
     struct image_names names;
 
-    /* Under the namer's lock: */
+    /* Under the naming pool's lock: */
     site_list unnamed;
     bool is_scheduled;
 };

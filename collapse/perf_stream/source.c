@@ -60,7 +60,7 @@ bool source_replay(struct source *source, uint64_t until)
         replay_one(source, &record);
         any = true;
     }
-    window_submit(&intake->replay.window, &intake->namer);
+    window_submit(&intake->replay.window, &intake->pool);
     return any;
 }
 
@@ -95,7 +95,7 @@ static void prepare_kernel_names(struct source *source)
     for (size_t i = 0; i < events->attributes.count && !images->kernel_in_use; i++) {
         if (!(events->attributes.items[i].flags & PERF_FLAG_EXCLUDE_KERNEL)) {
             images->kernel_in_use = true;
-            namer_prepare(&source->intake->namer, images->kernel);
+            naming_pool_prepare(&source->intake->pool, images->kernel);
         }
     }
 }

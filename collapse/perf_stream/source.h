@@ -8,7 +8,7 @@
 /* What all the sources of a stream share. */
 struct intake {
     struct replay replay;
-    struct namer namer;
+    struct naming_pool pool;
     bool is_live;
     bool has_our_clock;  /* it is live, and stamped by clock_now() */
     uint64_t hold_after; /* later records wait */

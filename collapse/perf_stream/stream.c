@@ -40,7 +40,7 @@ struct perf_stream *perf_stream_new(const struct perf_stream_setup *setup)
 
     /* Counting is light work beside naming, so it gets no core to itself. */
     unsigned namers = options->threads > 1 ? MIN(options->threads, MOST_NAMERS) : setup->live;
-    namer_init(&stream->intake.namer, namers, options->addresses);
+    naming_pool_init(&stream->intake.pool, namers, options->addresses);
     return stream;
 }
 
@@ -48,7 +48,7 @@ void perf_stream_free(struct perf_stream *stream)
 {
     if (!stream)
         return;
-    namer_deinit(&stream->intake.namer);
+    naming_pool_deinit(&stream->intake.pool);
     for (size_t i = 0; i < stream->sources.count; i++)
         source_free(stream->sources.items[i]);
     for (size_t i = 0; i < stream->ended.count; i++)
@@ -194,7 +194,7 @@ struct error *perf_stream_take(struct perf_stream *stream, uint64_t until, struc
     uint64_t end = until == UINT64_MAX ? end_of_recording(intake) : MAX(until, replay->now);
     end = MIN(end, replay->until);
     replay_close_window(replay, end);
-    window_export(&replay->window, &intake->namer, profile);
+    window_export(&replay->window, &intake->pool, profile);
     add_facts(stream, end, profile);
     add_notes(intake, profile);
     replay_next_window(replay, end);
@@ -206,7 +206,7 @@ struct error *perf_stream_finish(struct perf_stream *stream, struct profile *pro
     struct intake *intake = &stream->intake;
     replay_until(stream, UINT64_MAX);
     intake->replay.until = MIN(intake->replay.until, end_of_recording(intake));
-    namer_finish(&intake->namer);
+    naming_pool_finish(&intake->pool);
     unsigned unfinished =
         module_set_await_downloads(intake->replay.images.modules, DOWNLOAD_PATIENCE);
     if (unfinished)

@@ -64,7 +64,7 @@ static struct site *site_of(const struct window *window, uint32_t label)
 
 static const struct base *base_of(const struct window *window, uint32_t label)
 {
-    return (const void *)interner_key(&window->bases, label).data;
+    return (const void *)window->bases.keys.items[label - 1].data;
 }
 
 node_id window_add_stack(struct window *window, const struct thread_identity *thread,
@@ -114,23 +114,23 @@ void window_count(struct window *window, node_id node, struct tally tally, uint6
     }
 }
 
-void window_submit(struct window *window, struct namer *namer)
+void window_submit(struct window *window, struct naming_pool *pool)
 {
     size_t fresh = window->sites.count - window->submitted;
     if (fresh)
-        namer_submit(namer, window->sites.items + window->submitted, fresh);
+        naming_pool_submit(pool, window->sites.items + window->submitted, fresh);
     window->submitted += fresh;
 }
 
-static void finish_names(struct window *window, struct namer *namer)
+static void finish_names(struct window *window, struct naming_pool *pool)
 {
-    window_submit(window, namer);
-    namer_finish(namer);
+    window_submit(window, pool);
+    naming_pool_finish(pool);
     for (size_t i = 0; i < window->images.count; i++)
         if (naming_forget_outdated(window->images.items[i]))
             window->submitted = 0;
-    window_submit(window, namer);
-    namer_finish(namer);
+    window_submit(window, pool);
+    naming_pool_finish(pool);
 }
 
 /* ---- Export ---- */
@@ -223,7 +223,7 @@ static void export_timeline(struct exporter *exporter)
     for (size_t i = 0; i < window->timeline.count; i++) {
         struct moment moment = window->timeline.items[i];
         const struct thread_identity *thread =
-            (const void *)interner_key(&window->threads, moment.thread).data;
+            (const void *)window->threads.keys.items[moment.thread - 1].data;
         moment.thread =
             profile_add_thread(exporter->profile, slice_of(thread->name), thread->pid, thread->tid);
         moment.node = exporter->named[moment.node];
@@ -233,9 +233,9 @@ static void export_timeline(struct exporter *exporter)
         profile_sort_timeline(exporter->profile);
 }
 
-void window_export(struct window *window, struct namer *namer, struct profile *profile)
+void window_export(struct window *window, struct naming_pool *pool, struct profile *profile)
 {
-    finish_names(window, namer);
+    finish_names(window, pool);
     const struct node *nodes = window->tree.nodes.items;
     size_t count = window->tree.nodes.count;
     struct exporter exporter = {

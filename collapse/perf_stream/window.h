@@ -2,7 +2,7 @@
  * have names. Counting needs no names, so these may come late, or improve. */
 #pragma once
 
-#include "collapse/perf_stream/namer.h"
+#include "collapse/perf_stream/naming_pool.h"
 #include "collapse/perf_stream/stack.h"
 
 struct window {
@@ -11,7 +11,7 @@ struct window {
     struct call_tree tree; /* labelled by base just under the root, and by site from there on */
     struct interner bases;
     site_list sites;              /* by label - 1 */
-    size_t submitted;             /* how many of them the namer has had */
+    size_t submitted;             /* how many of them the naming pool has had */
     ARRAY(struct image *) images; /* retained */
     struct interner threads;      /* of the timeline */
     ARRAY(struct moment) timeline;
@@ -37,8 +37,8 @@ node_id window_carry_stack(struct window *window, const struct window *earlier, 
 void window_count(struct window *window, node_id node, struct tally tally, uint64_t time,
                   const struct thread_identity *thread);
 
-/* Hands the sites that are new to the namer. */
-void window_submit(struct window *window, struct namer *namer);
+/* Hands the sites that are new to the naming pool. */
+void window_submit(struct window *window, struct naming_pool *pool);
 
 /* Waits for the names, and adds the stacks, timeline and quality counts to `profile`. */
-void window_export(struct window *window, struct namer *namer, struct profile *profile);
+void window_export(struct window *window, struct naming_pool *pool, struct profile *profile);

@@ -5,7 +5,7 @@
 #include "collapse/perf_stream/image.h"
 #include "lib/base/workers.h"
 
-struct namer {
+struct naming_pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, made_progress;
     ARRAY(struct image *) waiting;
@@ -14,18 +14,19 @@ struct namer {
     bool show_addresses, is_stopping;
 };
 
-/* Threads are started as they are needed. With none, all the work is left to namer_finish(). */
-void namer_init(struct namer *namer, unsigned most_threads, bool show_addresses);
+/* Threads are started as they are needed. With none, all the work is left to naming_pool_finish().
+ */
+void naming_pool_init(struct naming_pool *pool, unsigned most_threads, bool show_addresses);
 
 /* Drops the work that has not begun. */
-void namer_deinit(struct namer *namer);
+void naming_pool_deinit(struct naming_pool *pool);
 
 /* Starts loading an image's symbols ahead of its first site. */
-void namer_prepare(struct namer *namer, struct image *image);
+void naming_pool_prepare(struct naming_pool *pool, struct image *image);
 
-/* Queues the sites that have no frames. Each may be submitted once until the next namer_finish(),
- * and its image must last until then. */
-void namer_submit(struct namer *namer, struct site *const *sites, size_t count);
+/* Queues the sites that have no frames. Each may be submitted once until the next
+ * naming_pool_finish(), and its image must last until then. */
+void naming_pool_submit(struct naming_pool *pool, struct site *const *sites, size_t count);
 
 /* Helps with the work, and returns when all of it is done. */
-void namer_finish(struct namer *namer);
+void naming_pool_finish(struct naming_pool *pool);
