@@ -2,7 +2,6 @@
 #include "cmd/message.h"
 
 #include <pthread.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/base/text.h"
@@ -76,11 +75,16 @@ void message_detail(const char *format, ...)
     va_end(arguments);
 }
 
+bool message_has_terminal(struct winsize *window)
+{
+    return chosen_verbosity != VERBOSITY_QUIET && tcgetpgrp(STDERR_FILENO) == getpgrp() &&
+           ioctl(STDERR_FILENO, TIOCGWINSZ, window) == 0;
+}
+
 void message_status(const char *format, ...)
 {
     struct winsize window;
-    if (chosen_verbosity == VERBOSITY_QUIET || tcgetpgrp(STDERR_FILENO) != getpgrp() ||
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+    if (!message_has_terminal(&window))
         return;
 
     va_list arguments;

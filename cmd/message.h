@@ -2,6 +2,8 @@
  * characters other than line ends are spelt out. Thread-safe. */
 #pragma once
 
+#include <sys/ioctl.h>
+
 #include "lib/base/error.h"
 
 enum verbosity {
@@ -22,7 +24,10 @@ PRINTF_LIKE(1) void message(const char *format, ...);
 /* Shown only with -v. */
 PRINTF_LIKE(1) void message_detail(const char *format, ...);
 
-/* Shows one line of progress that the next message replaces. Only a terminal gets it, and only
- * while this process is in its foreground. */
+/* Says whether progress may be shown: without -q, on a terminal that has this process in its
+ * foreground. If so, `*window` is its size. */
+bool message_has_terminal(struct winsize *window);
+
+/* Shows one line of progress, if it may be shown. The next message replaces it. */
 PRINTF_LIKE(1) void message_status(const char *format, ...);
 void message_clear_status(void);
