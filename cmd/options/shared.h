@@ -4,3 +4,6 @@
 #include "cmd/options/option.h"
 
 extern const struct option_group reading_options, shaping_options, writing_options;
+
+/* Adds "RE=TEXT" to a renaming_list. */
+option_setter option_renaming;

@@ -3,6 +3,7 @@
 
 #include "cmd/message.h"
 #include "lib/base/workers.h"
+#include "lib/profile/amount.h"
 
 void pipeline_init(struct pipeline *pipeline, const char *default_output,
                    const char *default_format)
@@ -19,7 +20,7 @@ void pipeline_deinit(struct pipeline *pipeline)
     ARRAY_FREE(&pipeline->operands);
     ARRAY_FREE(&pipeline->output_paths);
     ARRAY_FREE(&pipeline->destinations);
-    reading_deinit(&pipeline->reading);
+    shaping_deinit(&pipeline->shaping);
 }
 
 static struct error *unknown_format(const char *name)
@@ -46,10 +47,21 @@ static struct error *add_destination(struct pipeline *pipeline, const char *path
     return NULL;
 }
 
+/* Some options concern the readers and writers as well as shaping. */
+static void prepare_shaping(struct pipeline *pipeline)
+{
+    struct shaping *shaping = &pipeline->shaping;
+    shaping->group_by = pipeline->detail.group_by;
+    shaping->no_inline = pipeline->reading.options.no_inline;
+    shaping->lines = pipeline->render.labels.lines;
+    pipeline->reading.weigh_by_samples = shaping->weighting == WEIGH_BY_SAMPLES;
+    shaping_require(shaping, &pipeline->detail);
+}
+
 struct error *pipeline_prepare(struct pipeline *pipeline)
 {
     pipeline->reading.options.threads = pipeline->render.threads = pipeline->threads;
-    pipeline->detail.lines |= pipeline->render.labels.lines;
+    prepare_shaping(pipeline);
 
     if (pipeline->output_format && !writer_named(pipeline->output_format))
         return unknown_format(pipeline->output_format);
@@ -60,20 +72,47 @@ struct error *pipeline_prepare(struct pipeline *pipeline)
     return NULL;
 }
 
-struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile)
+void pipeline_show_notes(const struct profile *profile)
 {
-    reading_shape(&pipeline->reading, profile);
-    profile_sort_timeline(profile);
     for (size_t i = 0; i < profile->notes.count; i++) {
         const struct profile_note *note = &profile->notes.items[i];
         (note->verbose ? message_detail : message)("%s", note->text);
     }
-    return profile_check(profile);
 }
 
-static struct error *write_destination(const struct pipeline *pipeline,
-                                       const struct destination *destination,
-                                       const struct profile *profile)
+static void show_what_is_left(const struct profile *profile, const char *side, uint64_t left,
+                              uint64_t whole)
+{
+    struct buffer text = {0};
+    amount_add_share(&text, left, whole);
+    buffer_format(&text, " of the %s: ", side);
+    amount_add_weight(&text, profile, left);
+    buffer_add_string(&text, " of ");
+    amount_add_weight(&text, profile, whole);
+    message("the filters left %s", buffer_string(&text));
+    buffer_deinit(&text);
+}
+
+struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile)
+{
+    uint64_t baseline = profile->baseline_total.weight;
+    struct error *error = shaping_apply(&pipeline->shaping, profile);
+    pipeline_show_notes(profile);
+    if (error || !shaping_filters(&pipeline->shaping))
+        return error;
+
+    uint64_t left = profile->tree.total.weight;
+    uint64_t whole = left + profile->facts.quality[QUALITY_FILTERED];
+    if (baseline)
+        show_what_is_left(profile, "baseline", profile->baseline_total.weight, baseline);
+    if (whole)
+        show_what_is_left(profile, "profile", left, whole);
+    return NULL;
+}
+
+struct error *pipeline_write_to(const struct pipeline *pipeline,
+                                const struct destination *destination,
+                                const struct profile *profile)
 {
     struct output output;
     TRY(output_open(&output, destination->path, 0666));
@@ -91,7 +130,7 @@ struct error *pipeline_write(const struct pipeline *pipeline, const struct profi
     struct error *last = NULL;
     for (size_t i = 0; i < pipeline->destinations.count; i++) {
         struct error *error =
-            write_destination(pipeline, &pipeline->destinations.items[i], profile);
+            pipeline_write_to(pipeline, &pipeline->destinations.items[i], profile);
         if (error && last)
             message_error(last);
         if (error)
@@ -104,9 +143,10 @@ static struct error *convert(const struct pipeline *pipeline, struct profile *pr
 {
     TRY(read_files(&pipeline->reading, pipeline->operands.items, pipeline->operands.count,
                    profile));
+    bool had_samples = !profile_is_empty(profile);
     TRY(pipeline_shape(pipeline, profile));
     if (profile_is_empty(profile))
-        return error_new("the input has no samples");
+        return error_new(had_samples ? "no samples are left to write" : "the input has no samples");
     return pipeline_write(pipeline, profile);
 }
 

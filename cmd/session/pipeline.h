@@ -3,6 +3,7 @@
 
 #include "cmd/options/option.h"
 #include "cmd/session/read.h"
+#include "cmd/session/shape.h"
 #include "render/writer.h"
 
 struct destination {
@@ -19,6 +20,7 @@ struct pipeline {
     const char *output_format;
     unsigned threads;
     struct reading reading;
+    struct shaping shaping;
     struct render_options render;
 
     /* Completed by pipeline_prepare(): */
@@ -34,8 +36,17 @@ void pipeline_deinit(struct pipeline *pipeline);
  * profile needs. Call it before any slow work. */
 MUST_USE struct error *pipeline_prepare(struct pipeline *pipeline);
 
-/* Shapes a freshly read or recorded profile, and shows the notes that it has collected. */
+/* Shapes a freshly read or recorded profile. Shows the notes that it has collected, and how much
+ * the filters left. shaping_apply() does the same without a word. */
 MUST_USE struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile);
+
+/* Shows the profile's notes. */
+void pipeline_show_notes(const struct profile *profile);
+
+/* Writes one output, which need not be among the pipeline's own. Prints nothing. */
+MUST_USE struct error *pipeline_write_to(const struct pipeline *pipeline,
+                                         const struct destination *destination,
+                                         const struct profile *profile);
 
 /* Writes every output. One that fails does not stop the others. */
 MUST_USE struct error *pipeline_write(const struct pipeline *pipeline,

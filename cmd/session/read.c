@@ -119,7 +119,7 @@ static struct error *read_file(const struct reading *reading, const char *path,
     profile_init(&part, profile->detail);
     struct error *error = read_input(reading, &input, &part);
     /* Before merging, since samples can be added where periods in different units cannot. */
-    if (!error && reading->weighting == WEIGH_BY_SAMPLES)
+    if (!error && reading->weigh_by_samples)
         profile_weigh_by_samples(&part);
     if (!error)
         error = profile_merge(profile, &part);
@@ -137,19 +137,4 @@ struct error *read_files(const struct reading *reading, const char *const *paths
     for (size_t i = 0; i < count; i++)
         TRY(read_file(reading, paths[i], profile));
     return NULL;
-}
-
-void reading_shape(const struct reading *reading, struct profile *profile)
-{
-    if (reading->weighting == WEIGH_BY_SAMPLES)
-        profile_weigh_by_samples(profile);
-    if (reading->skip_after.count)
-        profile_skip_callers(profile, reading->skip_after.items, reading->skip_after.count);
-    if (reading->fold_recursion)
-        profile_fold_recursion(profile);
-}
-
-void reading_deinit(struct reading *reading)
-{
-    ARRAY_FREE(&reading->skip_after);
 }

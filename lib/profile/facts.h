@@ -46,6 +46,7 @@ struct facts {
     bool has_samples;   /* if not, a tally's `samples` only shows that its stack occurred */
     bool wall_clock;    /* weights include blocked time */
     bool differential;  /* the profile has a baseline column */
+    bool reversed;      /* stacks run from the leaf to the root */
     uint32_t frequency; /* samples a second asked for; 0 if unknown */
     uint64_t start;     /* nanoseconds since 1970; 0 if unknown */
     uint64_t duration;  /* nanoseconds; 0 if unknown */
