@@ -55,8 +55,9 @@ static void add_samples(struct buffer *out, uint64_t count)
     buffer_add_string(out, count == 1 ? " sample" : " samples");
 }
 
-static bool counts_samples_apart(const struct facts *facts)
+bool caption_counts_samples(const struct scene *scene)
 {
+    const struct facts *facts = &scene->profile->facts;
     return facts->has_samples && facts->unit != UNIT_SAMPLES;
 }
 
@@ -107,7 +108,7 @@ void caption_add_summary(struct buffer *out, const struct scene *scene)
                    profile->tree.total.weight);
         return;
     }
-    if (counts_samples_apart(facts))
+    if (caption_counts_samples(scene))
         add_samples(next_item(out, start), profile->tree.total.samples);
     add_weight(next_item(out, start), scene, profile->tree.total.weight);
     if (caption_shows_time(scene) && facts->wall_clock)
@@ -162,7 +163,7 @@ void caption_add_figures(struct buffer *out, const struct scene *scene, const st
     }
     add_weight(out, scene, box->total.weight);
     buffer_add_string(out, ", ");
-    if (box->total.samples && counts_samples_apart(&profile->facts)) {
+    if (box->total.samples && caption_counts_samples(scene)) {
         add_samples(out, box->total.samples);
         buffer_add_string(out, ", ");
     }

@@ -20,3 +20,6 @@ void caption_add_figures(struct buffer *out, const struct scene *scene, const st
 /* The word after a weight: "cycles", "samples", or nothing. Times have their own units. */
 struct slice caption_unit(const struct scene *scene);
 bool caption_shows_time(const struct scene *scene);
+
+/* Says whether sample counts are known, and are something other than the weights. */
+bool caption_counts_samples(const struct scene *scene);
