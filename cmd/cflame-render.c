@@ -1,6 +1,7 @@
 /* cflame-render: any input to a picture or an export. */
 #include "cmd/command.h"
 #include "cmd/options/drawing.h"
+#include "cmd/session/open.h"
 
 /* Other commands have another use for this letter. */
 static const struct option spellings[] = {
@@ -22,5 +23,11 @@ static const struct command command = {
 
 int main(UNUSED int argc, char **argv)
 {
-    return command_convert(&command, argv);
+    struct pipeline pipeline;
+    command_start(&command, argv, &pipeline);
+    command_guard_outputs();
+    if (pipeline.render.svg.open)
+        pipeline.default_output = "flamegraph.svg";
+    struct error *error = pipeline_convert(&pipeline) ?: open_outputs(&pipeline);
+    return command_finish(&command, &pipeline, error);
 }

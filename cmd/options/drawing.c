@@ -58,6 +58,7 @@ static struct error *check_encoding(UNUSED const struct option *option, const ch
 #define WIDTHS .least = 100, .most = 1000000
 
 static const struct option options[] = {
+    {"open", 0, NULL, "show the graph in a browser", option_flag, FIELD(open)},
     {"title", 0, "TEXT", "the heading (default: the command)", option_string, FIELD(title)},
     {"subtitle", 0, "TEXT", "a line below the heading", option_string, FIELD(subtitle)},
     {"notes", 0, "TEXT", "a note to keep in the file", option_string, FIELD(notes)},

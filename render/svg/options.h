@@ -25,6 +25,7 @@ struct svg_options {
     bool flame_chart; /* time runs from left to right */
     bool inverted;    /* the root is at the top */
     bool no_script;
+    bool open;                  /* in a browser, afterwards: for the command to do */
     unsigned width, row_height; /* in pixels */
     struct least_width least_width;
 

@@ -1,0 +1,8 @@
+/* Showing a finished graph in the user's browser. */
+#pragma once
+
+#include "cmd/session/pipeline.h"
+
+/* With --open, hands the first SVG or HTML file among the outputs to $BROWSER, or else to the
+ * desktop, and does not wait for it to be closed. */
+MUST_USE struct error *open_outputs(const struct pipeline *pipeline);
