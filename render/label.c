@@ -29,6 +29,14 @@ static struct slice without_location(struct slice name)
     return place && place > name.data ? slice_between(name.data, place) : name;
 }
 
+/* A JVM's own map has "int java.lang.String.compareTo". */
+static struct slice without_return_type(struct slice name)
+{
+    struct slice method = name, type = slice_split(&method, ' ');
+    bool is_method = slice_find(method, SLICE(".")) && !slice_find(method, SLICE(" "));
+    return is_method && !slice_find(type, SLICE("<")) ? method : name;
+}
+
 /* The size of the bracketed group that starts `text`, or all of `text` if it never closes. */
 static size_t group_size(struct slice text)
 {
@@ -137,6 +145,8 @@ void label_forms_set(struct label_forms *forms, struct slice label, struct slice
     struct scopes scopes = {0};
     bool dotted = !slice_find(name, SLICE("::"));
     forms->storage.size = 0;
+    if (dotted)
+        name = without_return_type(name);
     if (!dotted && name.data[0] == '<') {
         struct slice group = slice_take(name, group_size(name));
         add_bare(&forms->storage, &scopes, implementing_type(group), false);

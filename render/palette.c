@@ -23,7 +23,8 @@ static const struct {
     [FAMILY_CODE] = {"code", 22, 13, 92, 68, 4},
     [FAMILY_INLINED] = {"inlined", 24, 9, 92, 83, 3},
     [FAMILY_LIBRARY] = {"libraries", 45, 4, 86, 66, 5},
-    [FAMILY_JIT] = {"JIT or script", 128, 22, 44, 66, 5},
+    [FAMILY_JIT] = {"JIT or script", 104, 16, 50, 64, 5},
+    [FAMILY_JIT_LIBRARY] = {"JIT libraries", 164, 10, 44, 68, 5},
     [FAMILY_KERNEL] = {"kernel", 212, 10, 76, 74, 4},
     [FAMILY_OFF_CPU] = {"off CPU", 262, 8, 66, 79, 3},
     [FAMILY_WAKER] = {"waker", 178, 8, 52, 64, 5},
@@ -65,6 +66,18 @@ static bool is_in_standard_namespace(struct slice name)
            slice_starts_with(name, SLICE("__gnu_cxx::"));
 }
 
+static bool is_in_standard_package(struct slice name)
+{
+    static const char *const starts[] = {"java.", "java/", "jdk.", "jdk/", "sun.", "sun/"};
+    struct slice method = name;
+    slice_split(&method, ' '); /* past a return type */
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (slice_starts_with(method.size ? method : name, slice_of(starts[i])))
+            return true;
+    return contains(name, " node:") || contains(name, "site-packages/") ||
+           contains(name, "node_modules/") || contains(name, "/lib/python3");
+}
+
 static bool is_library(struct slice path)
 {
     struct slice file = slice_base_name(path);
@@ -89,7 +102,7 @@ static enum family family_by_kind(const struct frame *frame, struct slice name, 
         (slice_starts_with(name, SLICE("[")) && slice_ends_with(name, SLICE("]"))))
         return FAMILY_UNKNOWN;
     if (frame->kind == FRAME_JIT)
-        return FAMILY_JIT;
+        return is_in_standard_package(name) ? FAMILY_JIT_LIBRARY : FAMILY_JIT;
     if (is_library(path) || is_in_standard_namespace(name))
         return FAMILY_LIBRARY;
     return path.size ? FAMILY_OWN : FAMILY_CODE;

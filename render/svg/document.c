@@ -5,6 +5,7 @@
 #include "render/svg/markup.h"
 #include "render/svg/saved.h"
 #include "render/svg/still.h"
+#include "render/svg/viewer.h"
 
 enum {
     ROWS_WORTH_A_THREAD = 4096
@@ -33,6 +34,8 @@ static void make_half(void *context, unsigned index)
     }
     uint32_t frame_count;
     frame_id *frames = saved_add_sections(&halves->block, halves->scene, &frame_count);
+    if (!halves->scene->options.no_script)
+        viewer_add_sections(&halves->block, halves->scene, frames, frame_count);
     free(frames);
 }
 
@@ -57,6 +60,9 @@ static struct error *write_picture(const struct scene *scene, unsigned threads,
     if (!error) {
         if (scene->options.notes)
             add_element(out, "desc", slice_of(scene->options.notes));
+        /* The script comes first, to hide the still picture before a browser lays it out. */
+        if (!scene->options.no_script)
+            viewer_add_script(out);
         output_write(output, buffer_slice(&halves.still));
         buffer_add_string(out, "</svg>\n");
     }

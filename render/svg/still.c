@@ -68,7 +68,7 @@ static void add_rectangle(struct buffer *out, double x, double y, double width, 
     markup_set_length(out, "width", width);
     markup_set_length(out, "height", height);
     markup_set_colour(out, "fill", fill);
-    buffer_add_string(out, width >= 6 && height >= 6 ? " rx=\"2\"/>" : "/>");
+    buffer_add_string(out, width >= 10 && height >= 6 ? " rx=\"1.5\"/>" : "/>");
 }
 
 /* Draws `text` on as many lines as it needs, broken between its items. */
@@ -92,7 +92,10 @@ static void draw_lines(struct painter *painter, struct slice text, const char *r
 
 static double legend_item_width(const struct legend_item *item)
 {
-    return SWATCH_SIZE + 17 + TEXT_COLUMN * (double)strlen(item->meaning);
+    double width = SWATCH_SIZE + 19;
+    for (const char *letter = item->meaning; *letter; letter++)
+        width += strchr(" :IJfijlrt", *letter) ? 4 : *letter == 'm' || *letter == 'w' ? 10.5 : 7.3;
+    return width;
 }
 
 /* Beside the title if there is room, and otherwise on lines of its own. */

@@ -1,0 +1,2 @@
+/** viewer.css, which scripts/embed-viewer puts ahead of the modules. */
+declare const STYLE_SHEET: string;
