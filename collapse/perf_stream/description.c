@@ -13,6 +13,7 @@ void description_deinit(struct description *description)
     ARRAY_FREE(&description->event_names);
     free(description->architecture);
     free(description->host);
+    free(description->release);
     free(description->command);
     interner_deinit(&description->paths);
     ARRAY_FREE(&description->build_ids);
@@ -126,9 +127,8 @@ struct error *description_add_feature(struct description *description, uint64_t 
     case PERF_FEATURE_EVENT_DESCRIPTION:
         read_event_names(description, &cursor);
         break;
-    case PERF_FEATURE_SAMPLE_TIME:
-        cursor_u64(&cursor);
-        description->last_sample_time = cursor_u64(&cursor);
+    case PERF_FEATURE_OS_RELEASE:
+        set_text(&description->release, take_text(&cursor));
         break;
     case PERF_FEATURE_CLOCK_DATA:
         read_clock(description, &cursor);

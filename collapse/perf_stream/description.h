@@ -9,12 +9,12 @@
 struct description {
     struct perf_events events;
     ARRAY(char *) event_names; /* by event; may stop short or hold NULL */
-    char *architecture, *host;
+    char *architecture, *host, *release;
     char *command; /* the program that perf ran */
 
     /* From the stream's clock to nanoseconds since 1970; 0 if unknown. */
     uint64_t clock_offset;
-    uint64_t last_sample_time; /* 0 if unknown */
+    uint64_t first_time; /* of the first record that has one */
 
     /* Nanoseconds since 1970 at which the stream's file was made and last written; 0 if unknown. */
     uint64_t file_made, file_written;

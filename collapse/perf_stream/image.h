@@ -90,9 +90,10 @@ struct images {
     registry by_serial;
     struct image *kernel, *nowhere;
     struct kernel_identity kernel_identity; /* fixed once the kernel is in use */
-    char kernel_anchor[64];
+    char kernel_anchor[64], kernel_release[128];
     bool kernel_in_use;
-    uint64_t batch; /* rises whenever more may have been written to JIT maps */
+    bool has_monotonic_times; /* as a jitdump has, so that they can be compared */
+    uint64_t batch;           /* rises whenever more may have been written to JIT maps */
 };
 
 /* `images` must not move. */

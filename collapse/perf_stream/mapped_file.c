@@ -2,9 +2,8 @@
 #include "collapse/perf_stream/mapped_file.h"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 
+#include "collapse/perf_stream/replaced.h"
 #include "lib/base/clock.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
@@ -29,11 +28,13 @@ bool mapped_file_read(struct mapped_file *file, struct slice record)
         return false;
 
     *file = (struct mapped_file){MAPPED_MODULE, fields.map, slice_split(&body, '\0')};
-    if (is_long && header.misc & PERF_MISC_MMAP_BUILD_ID)
+    if (is_long && header.misc & PERF_MISC_MMAP_BUILD_ID) {
         file->build_id =
             build_id_of(slice_take(KEY_OF(fields.build_id.bytes), fields.build_id.size));
-    else
+    } else {
         file->inode = fields.file.inode;
+        file->generation = fields.file.generation;
+    }
 
     if ((header.misc & PERF_MISC_MODE) == PERF_MISC_KERNEL)
         file->kind = MAPPED_KERNEL;
@@ -53,42 +54,16 @@ static void note_kernel(const struct mapped_file *file, const struct description
     if (images->kernel_in_use || !slice_strip_prefix(&anchor, SLICE(KERNEL_PATH)))
         return;
     snprintf(images->kernel_anchor, sizeof images->kernel_anchor, "%.*s", SLICE_ARGS(anchor));
+    snprintf(images->kernel_release, sizeof images->kernel_release, "%s",
+             description->release ?: "");
     images->kernel_identity = (struct kernel_identity){
         .build_id = file->build_id.size ? file->build_id
                                         : description_build_id(description, SLICE(KERNEL_PATH)),
+        .release = slice_of(images->kernel_release),
+        .recorded_at = description->file_written / SECOND,
         .anchor = slice_of(images->kernel_anchor),
         .anchor_address = file->map.offset,
     };
-}
-
-static uint64_t nanoseconds_of(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
-/* perf reads build ids when the recording ends, so for a file that was replaced meanwhile it has
- * the id of code that never ran. Only the machine that recorded can tell. */
-static bool changed_while_recording(const struct mapped_file *file, uint64_t time,
-                                    const struct description *description)
-{
-    struct utsname machine;
-    if (!description->file_written || !description->host || uname(&machine) != 0 ||
-        strcmp(description->host, machine.nodename) != 0)
-        return false;
-    struct stat status;
-    char *path = memory_format("%.*s", SLICE_ARGS(file->path));
-    bool exists = stat(path, &status) == 0;
-    free(path);
-    if (!exists)
-        return false;
-
-    uint64_t moved = nanoseconds_of(status.st_ctim), written = nanoseconds_of(status.st_mtim);
-    if (file->inode && status.st_ino != file->inode && description->file_made &&
-        moved > description->file_made && moved < description->file_written)
-        return true;
-    uint64_t mapped = description->clock_offset && time ? time + description->clock_offset
-                                                        : description->file_made;
-    return mapped && written > mapped && written < description->file_written;
 }
 
 struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
@@ -110,7 +85,7 @@ struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
     };
     if (request.build_id.size == 0) {
         request.build_id = description_build_id(description, file->path);
-        if (!images->options.symfs && changed_while_recording(file, time, description))
+        if (!images->options.symfs && replaced_while_recording(description, file, time))
             request.build_id = build_id_of(SLICE("replaced")); /* which no file has */
     }
     struct image *image = images_open_module(images, &request);

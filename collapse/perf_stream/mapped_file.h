@@ -17,7 +17,7 @@ struct mapped_file {
     struct perf_mmap map;
     struct slice path; /* in the record */
     struct build_id build_id;
-    uint64_t inode;
+    uint64_t inode, generation;
 };
 
 /* Reads a PERF_KIND_MMAP or PERF_KIND_MMAP2 record. Returns false if it is too short. */

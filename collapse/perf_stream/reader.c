@@ -1,14 +1,13 @@
 /* Reading a perf.data file, or perf's stream from a pipe. */
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "collapse/perf_stream/file_layout.h"
+#include "collapse/perf_stream/replaced.h"
 #include "collapse/perf_stream/source.h"
 #include "collapse/perf_stream/stream.h"
-#include "lib/base/clock.h"
+#include "lib/symbols/bus_guard.h"
 
 enum {
     PIPE_BLOCK = 256 << 10,
@@ -96,27 +95,11 @@ static struct error *read_by_way_of_copy(struct reading *reading)
     return error;
 }
 
-static uint64_t nanoseconds_of(struct statx_timestamp time)
+static bool is_plain_file(const struct input *input)
 {
-    return (uint64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
-
-/* Says whether the input is all of a regular file, and takes note of when that was written. */
-static bool is_plain_file(struct reading *reading)
-{
-    struct input *input = reading->input;
-    struct statx status;
     uint64_t magic;
-    if (input->size == 0 || input->fd < 0 ||
-        pread(input->fd, &magic, sizeof magic, 0) != sizeof magic || magic != PERF_MAGIC)
-        return false;
-    if (statx(input->fd, "", AT_EMPTY_PATH, STATX_MTIME | STATX_BTIME, &status) == 0) {
-        struct description *description = &reading->source->description;
-        description->file_written = nanoseconds_of(status.stx_mtime);
-        if (status.stx_mask & STATX_BTIME)
-            description->file_made = nanoseconds_of(status.stx_btime);
-    }
-    return true;
+    return input->size > 0 && input->fd >= 0 &&
+           pread(input->fd, &magic, sizeof magic, 0) == sizeof magic && magic == PERF_MAGIC;
 }
 
 static struct error *read_records(struct reading *reading)
@@ -134,8 +117,10 @@ static struct error *read_records(struct reading *reading)
         return description_refuse("it is in perf's first format, from before Linux 3.4", "");
 
     bool is_pipe_layout = preamble.size == sizeof preamble;
-    if (is_plain_file(reading))
+    if (is_plain_file(reading->input)) {
+        replaced_note_recording(&reading->source->description, reading->input->fd);
         return read_mapped(reading, reading->input->fd, reading->input->size, is_pipe_layout);
+    }
     return is_pipe_layout ? read_blocks(reading->input, feed_block, reading->source)
                           : read_by_way_of_copy(reading);
 }
@@ -152,6 +137,8 @@ static struct error *read_recording(struct input *input, const struct read_optio
     struct perf_stream_setup setup = {*options, profile->detail};
     struct reading reading = {input, perf_stream_new(&setup)};
     struct source *source = reading.source = perf_stream_source(reading.stream, 0);
+    struct bus_guard guard;
+    bus_guard_enter(&guard);
     struct error *error = read_records(&reading);
 
     if (!error || perf_stream_counts(reading.stream).samples > 0) {
@@ -162,6 +149,8 @@ static struct error *read_recording(struct input *input, const struct read_optio
         error_free(error);
         error = perf_stream_finish(reading.stream, profile);
     }
+    if (!bus_guard_leave(&guard))
+        error = error_first(error_new("the file shrank while it was being read"), error);
     struct slice mapped = source->lasting;
     perf_stream_free(reading.stream);
     if (mapped.size)

@@ -106,8 +106,12 @@ static struct error *begin_events(struct source *source)
     struct intake *intake = source->intake;
     struct description *description = &source->description;
     const struct perf_attribute *first = description->events.attributes.items;
+    if (source->uses.by_event.count == description->events.attributes.count)
+        return NULL;
     source->cpu = description_cpu(description);
-    if (intake->is_live && first->flags & PERF_FLAG_USE_CLOCK && first->clock == CLOCK_MONOTONIC) {
+    bool is_monotonic = first->flags & PERF_FLAG_USE_CLOCK && first->clock == CLOCK_MONOTONIC;
+    intake->replay.images.has_monotonic_times = is_monotonic;
+    if (intake->is_live && is_monotonic) {
         intake->has_our_clock = true;
         description->clock_offset = clock_read(CLOCK_REALTIME) - clock_now();
     }
@@ -115,6 +119,15 @@ static struct error *begin_events(struct source *source)
         intake->command = memory_copy_string(description->command);
     intake->replay.clock_offset = description->clock_offset;
     return selection_extend(&intake->replay.selection, description, &source->uses);
+}
+
+static struct error *begin_recording(struct source *source)
+{
+    struct intake *intake = source->intake;
+    TRY(begin_events(source));
+    if (intake->has_our_clock && !intake->replay.start)
+        intake->replay.start = intake->replay.from ?: clock_now();
+    return NULL;
 }
 
 /* perf's own name for the child that is about to become the workload would otherwise stick to the
@@ -202,8 +215,7 @@ static void enqueue(struct source *source, struct queued_record record,
 static struct error *take_kernel_record(struct source *source, struct slice bytes)
 {
     const struct perf_events *events = &source->description.events;
-    if (source->uses.by_event.count < events->attributes.count)
-        TRY(begin_events(source));
+    TRY(begin_events(source));
 
     bool is_sample = perf_header_of(bytes).kind == PERF_KIND_SAMPLE;
     int event = perf_events_find(events, bytes);
@@ -217,6 +229,7 @@ static struct error *take_kernel_record(struct source *source, struct slice byte
     /* What perf makes up about the time before the recording has no time. */
     struct queued_record record = {.bytes = bytes, .event = (uint32_t)event};
     record.time = sample.time == UINT64_MAX ? 0 : sample.time;
+    source->description.first_time = source->description.first_time ?: record.time;
     if (!welcome(source, &record, &sample))
         return NULL;
     if (record.time == 0)
@@ -237,8 +250,8 @@ static struct error *take_record(struct source *source, struct slice record)
         finish_round(source);
     else if (kind == PERF_KIND_ATTRIBUTE && intake->is_live)
         prepare_kernel_names(source);
-    else if (kind == PERF_KIND_FINISHED_INIT && intake->has_our_clock && !intake->replay.start)
-        intake->replay.start = clock_now();
+    else if (kind == PERF_KIND_FINISHED_INIT)
+        return begin_recording(source);
     return NULL;
 }
 

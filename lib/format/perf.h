@@ -45,7 +45,6 @@ enum perf_feature {
     PERF_FEATURE_ARCH = 6,
     PERF_FEATURE_COMMAND_LINE = 11,
     PERF_FEATURE_EVENT_DESCRIPTION = 12,
-    PERF_FEATURE_SAMPLE_TIME = 21,
     PERF_FEATURE_DIRECTORY = 24,
     PERF_FEATURE_COMPRESSED = 27,
     PERF_FEATURE_CLOCK_DATA = 29,
@@ -174,14 +173,12 @@ enum perf_kind {
     PERF_KIND_LOST_SAMPLES = 13,   /* count */
     PERF_KIND_SWITCH = 14,         /* nothing */
     PERF_KIND_SWITCH_CPU = 15,     /* perf_task of the other thread */
-    PERF_KIND_KERNEL_SYMBOL = 17,  /* perf_kernel_symbol, name */
     PERF_KIND_DEFERRED_CHAIN = 22, /* cookie, count, addresses */
     /* From here on they are written by perf itself, and have no trailer. */
     PERF_KIND_ATTRIBUTE = 64,    /* perf_attribute, ids */
     PERF_KIND_TRACING_DATA = 66, /* 32-bit size of the bytes that follow the record */
     PERF_KIND_BUILD_ID = 67,     /* perf_build_id, path */
     PERF_KIND_FINISHED_ROUND = 68,
-    PERF_KIND_ID_INDEX = 69,      /* count; then id, index, cpu and tid for each */
     PERF_KIND_AUXTRACE_INFO = 70, /* 32-bit type of trace */
     PERF_KIND_AUXTRACE = 71,      /* size of the bytes that follow the record */
     PERF_KIND_EVENT_UPDATE = 78,  /* type, id, data */
@@ -241,10 +238,4 @@ struct perf_build_id {
     uint8_t bytes[PERF_BUILD_ID_ROOM];
     uint8_t size; /* with PERF_MISC_BUILD_ID_SIZE */
     uint8_t reserved[3];
-};
-
-struct perf_kernel_symbol {
-    uint64_t start;
-    uint32_t size;
-    uint16_t type, removed;
 };
