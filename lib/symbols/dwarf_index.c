@@ -217,6 +217,15 @@ static void add_inlined(struct dwarf_index *index, struct unit *unit, struct fun
     }
 }
 
+/* For C, the symbol table knows the public name. But identical C++ and Rust functions get merged
+ * into one with many symbols, and only DWARF says which of them the inlined calls belong to. */
+static bool is_better_named(struct function *function, struct slice symbol)
+{
+    bool is_mangled =
+        slice_starts_with(symbol, SLICE("_Z")) || slice_starts_with(symbol, SLICE("_R"));
+    return !symbol.size || (is_mangled && dwarf_linkage_name(&function->die));
+}
+
 void dwarf_index_frames_at(struct dwarf_index *index, uint64_t address, struct slice function,
                            source_frames *frames)
 {
@@ -229,7 +238,7 @@ void dwarf_index_frames_at(struct dwarf_index *index, uint64_t address, struct s
         struct function *found = find_function(index, unit, address);
         if (found)
             add_inlined(index, unit, found, address, &frame, frames);
-        if (found && !function.size)
+        if (found && is_better_named(found, function))
             function = dwarf_names_find(&index->names, &found->die);
     }
     frame.name = function;

@@ -16,7 +16,7 @@ struct dwarf_index;
 struct dwarf_index *dwarf_index_new(const struct elf_file *file, const struct elf_file *shared,
                                     const struct symbol_options *options);
 
-/* Fills the empty `frames`. The first is called `function` unless that is empty. */
+/* Fills the empty `frames`. `function` is the symbol table's name for the first, or empty. */
 void dwarf_index_frames_at(struct dwarf_index *index, uint64_t address, struct slice function,
                            source_frames *frames);
 

@@ -117,13 +117,17 @@ static struct slice qualified_name(struct dwarf_names *cache, Dwarf_Die *functio
     return buffer_slice(&cache->scratch);
 }
 
-static struct slice name_of(struct dwarf_names *cache, Dwarf_Die *function)
+const char *dwarf_linkage_name(Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
-    const char *name = NULL;
-    if (dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
-        dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute))
-        name = dwarf_formstring(&attribute);
+    bool has_one = dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
+                   dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute);
+    return has_one ? dwarf_formstring(&attribute) : NULL;
+}
+
+static struct slice name_of(struct dwarf_names *cache, Dwarf_Die *function)
+{
+    const char *name = dwarf_linkage_name(function);
     if (name) {
         struct slice linkage_name = slice_of(name);
         slice_strip_prefix(&linkage_name, SLICE("__GI_")); /* glibc's mark on calls to itself */

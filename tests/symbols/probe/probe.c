@@ -46,14 +46,25 @@ static void open_module(char *words)
         printf("ok %u\n", module_serial(module));
 }
 
+/* A damaged file can put any byte in a name. */
+static void print_text(struct slice text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        putchar(text.data[i] >= ' ' && text.data[i] <= '~' ? text.data[i] : '.');
+}
+
 static void print_frames(uint64_t address)
 {
     source_frames frames = {0};
     module_frames_at(module, address, &frames);
     for (size_t i = 0; i < frames.count; i++) {
-        printf("%s%.*s", i ? "\t" : "", SLICE_ARGS(frames.items[i].name));
-        if (options.lines)
-            printf("|%.*s|%u", SLICE_ARGS(frames.items[i].file), frames.items[i].line);
+        fputs(i ? "\t" : "", stdout);
+        print_text(frames.items[i].name);
+        if (options.lines) {
+            putchar('|');
+            print_text(frames.items[i].file);
+            printf("|%u", frames.items[i].line);
+        }
     }
     puts(frames.count ? "" : "?");
     ARRAY_FREE(&frames);
