@@ -45,6 +45,7 @@ struct facts {
     unsigned scale;     /* weights are in units of 10^-scale */
     bool has_samples;   /* if not, a tally's `samples` only shows that its stack occurred */
     bool wall_clock;    /* weights include blocked time */
+    bool spans;         /* samples count timed calls, so weights are exact and not estimates */
     bool differential;  /* the profile has a baseline column */
     bool reversed;      /* stacks run from the leaf to the root */
     uint32_t frequency; /* samples a second asked for; 0 if unknown */
