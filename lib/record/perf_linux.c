@@ -1,0 +1,283 @@
+/* Recording with Linux's perf, which writes its binary stream to a pipe.
+ *
+ * perf always attaches, even to our own workload: when it starts a command itself, it changes the
+ * command's output, environment and signals. Nothing is probed beforehand. The best command line is
+ * tried first, and whatever this perf or this kernel turns down is then left out. */
+#include <linux/capability.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/workers.h"
+#include "lib/format/perf_trimmer.h"
+#include "lib/record/perf_plan.h"
+#include "lib/record/perf_trouble_linux.h"
+#include "lib/record/proc_linux.h"
+
+enum {
+    CAPABILITY_PERFMON = 38,   /* CAP_PERFMON, which older headers lack */
+    SWITCH_STACK_SIZE = 32768, /* context switches can come far faster than samples */
+    RECORDER_NICENESS = -10,
+};
+
+enum extra {
+    EXTRA_NO_BPF,
+    EXTRA_CONTROL,
+    EXTRA_BUILD_IDS,
+    EXTRA_NO_SYNTHESIS,
+    EXTRA_USER_CHAINS,
+    EXTRA_COUNT,
+};
+
+/* The options that some versions lack, each with the first that has it. */
+static const char *const extras[EXTRA_COUNT] = {
+    [EXTRA_NO_BPF] = "no-bpf-event",         /* 5.1; saves a second at exit */
+    [EXTRA_CONTROL] = "control=fd:0,2",      /* 5.9; sudo passes on no other descriptors */
+    [EXTRA_BUILD_IDS] = "buildid-mmap",      /* 5.12; exposes a binary that was replaced */
+    [EXTRA_NO_SYNTHESIS] = "synth=no",       /* 5.16; a held workload's maps are only ours */
+    [EXTRA_USER_CHAINS] = "user-callchains", /* 5.3 */
+};
+
+struct perf {
+    struct tool tool;
+    struct perf_trimmer trimmer;
+    struct perf_plan plan;
+    bool lacks[EXTRA_COUNT];
+};
+
+static struct error *take_output(struct tool *tool, struct slice bytes, struct buffer *out)
+{
+    struct perf *perf = tool->recorder->state;
+    TRY(perf_trimmer_feed(&perf->trimmer, bytes, out));
+    tool->seems_ready |= perf->trimmer.ready;
+    return NULL;
+}
+
+/* Before 6.0 the stream does not say when recording begins, but a ping is answered only then. */
+static bool take_log_line(struct tool *tool, struct slice line)
+{
+    bool acknowledged = slice_equal(line, SLICE("ack"));
+    tool->seems_ready |= acknowledged;
+    return !acknowledged;
+}
+
+static const struct tool_kind perf_tool = {
+    .name = "perf",
+    .variable = "PERF",
+    .to_install = "Debian: sudo apt-get install linux-perf. Ubuntu: sudo apt-get install "
+                  "linux-tools-$(uname -r). Fedora: sudo dnf install perf",
+    .stop_command = "stop\n",
+    .take_output = take_output,
+    .take_log_line = take_log_line,
+};
+
+/* ---- What runs between fork and exec ---- */
+
+static void raise_limits(void)
+{
+    static const int resources[] = {RLIMIT_MEMLOCK, RLIMIT_NOFILE};
+    for (size_t i = 0; i < COUNT_OF(resources); i++) {
+        struct rlimit limit;
+        getrlimit(resources[i], &limit);
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(resources[i], &limit);
+    }
+    /* Samples are lost while perf waits for a core. Only root may do this. */
+    setpriority(PRIO_PROCESS, 0, MIN(RECORDER_NICENESS, getpriority(PRIO_PROCESS, 0)));
+}
+
+/* Nine tenths of perf's start-up go on reading /proc/kallsyms, up to three times over, for records
+ * that cflame does not need. Root can give perf, and perf alone, an empty file in its place. */
+static void raise_limits_and_hide_kallsyms(void)
+{
+    raise_limits();
+    if (unshare(CLONE_NEWNS) == 0 && mount("none", "/", NULL, MS_REC | MS_SLAVE, NULL) == 0)
+        mount("/dev/null", "/proc/kallsyms", NULL, MS_BIND, NULL);
+}
+
+/* ---- The command line ---- */
+
+static bool has_capability(int capability)
+{
+    return proc_status_number(getpid(), "CapEff", 16) >> capability & 1;
+}
+
+static bool may_sample_kernel(const struct recorder *recorder, const char *program)
+{
+    return recorder->sudo || has_capability(CAPABILITY_PERFMON) || has_capability(CAP_SYS_ADMIN) ||
+           proc_kernel_setting("perf_event_paranoid", 2) < 2 ||
+           getxattr(program, "security.capability", NULL, 0) > 0;
+}
+
+static struct perf_machine survey_machine(const struct recorder *recorder)
+{
+    struct perf_machine machine = {
+        .cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
+        .lockable = UINT64_MAX,
+        .page_size = (uint64_t)sysconf(_SC_PAGESIZE),
+        .top_frequency = (unsigned)proc_kernel_setting("perf_event_max_sample_rate", INT32_MAX),
+    };
+    machine.usable_cpus = recorder->request->held ? workers_available() : machine.cpus;
+    struct rlimit limit;
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    if (!recorder->sudo && !has_capability(CAP_IPC_LOCK) && limit.rlim_max != RLIM_INFINITY)
+        machine.lockable =
+            limit.rlim_max +
+            machine.cpus * ((uint64_t)proc_kernel_setting("perf_event_mlock_kb", 0) << 10);
+    return machine;
+}
+
+static void add_events(const struct recorder *recorder, word_list *words)
+{
+    const struct request *request = recorder->request;
+    if (!request->wall_clock) {
+        /* A clock rather than cycles: every machine has one, and its weights are time. */
+        const char *clock = request->all_cpus ? "cpu-clock:I" : "cpu-clock"; /* I: not when idle */
+        words_add(words, "--event=%s", request->event ?: clock);
+        words_add(words, "--freq=%u", recorder->frequency);
+        return;
+    }
+    words_add(words, "--event=cpu-clock/freq=%u/", recorder->frequency);
+    words_add(words, "--switch-events");
+    if (recorder->user_only) /* switches happen in the kernel */
+        return;
+    if (recorder->stack_size > SWITCH_STACK_SIZE && !request->call_graph.stack_size)
+        words_add(words, "--event=context-switches/period=1,call-graph=dwarf,stack-size=%d/",
+                  SWITCH_STACK_SIZE);
+    else
+        words_add(words, "--event=context-switches/period=1/");
+}
+
+static void add_target(const struct request *request, word_list *words)
+{
+    struct buffer pids = {0};
+    for (size_t i = 0; i < request->pids.count; i++)
+        buffer_format(&pids, "%s%d", i ? "," : "--pid=", request->pids.items[i]);
+    words_add(words, "%s", request->all_cpus ? "--all-cpus" : buffer_string(&pids));
+    buffer_deinit(&pids);
+}
+
+static void add_arguments(const struct recorder *recorder, word_list *words)
+{
+    const struct perf *perf = recorder->state;
+    const struct request *request = recorder->request;
+    words_split(words, "record --output=- --clockid=monotonic");
+    add_target(request, words);
+    add_events(recorder, words);
+    if (recorder->stack_size)
+        words_add(words, "--call-graph=dwarf,%u", recorder->stack_size);
+    else
+        words_add(words, "--call-graph=fp");
+    words_add(words, "--mmap-pages=%uK", (unsigned)(perf->plan.ring_size >> 10));
+
+    const bool unwanted[EXTRA_COUNT] = {
+        [EXTRA_NO_SYNTHESIS] = !request->held || request->all_cpus || request->saved,
+        [EXTRA_USER_CHAINS] = !recorder->user_only,
+    };
+    for (int extra = 0; extra < EXTRA_COUNT; extra++)
+        if (!unwanted[extra] && !perf->lacks[extra])
+            words_add(words, "--%s", extras[extra]);
+}
+
+/* ---- The recorder ---- */
+
+static struct error *prepare(struct recorder *recorder)
+{
+    const struct request *request = recorder->request;
+    struct perf *perf = recorder->state = memory_zeroed(1, sizeof *perf);
+    perf_trimmer_init(&perf->trimmer);
+    TRY(tool_init(&perf->tool, &perf_tool, recorder));
+    static const char *const refused[] = {"-o", "--output", "--control", "--switch-output", NULL};
+    TRY(tool_refuse_arguments(&perf->tool, refused, "--save-raw FILE keeps what it records"));
+
+    struct perf_machine machine = survey_machine(recorder);
+    if (request->frequency > machine.top_frequency)
+        return error_new("--freq: %u is above kernel.perf_event_max_sample_rate, which is %u\n"
+                         "Ask for less, or raise it: sudo sysctl "
+                         "kernel.perf_event_max_sample_rate=%u",
+                         request->frequency, machine.top_frequency, request->frequency);
+    perf->plan = perf_plan(request, &machine);
+    recorder->frequency = perf->plan.frequency;
+    recorder->stack_size = perf->plan.stack_size;
+    recorder->user_only = !may_sample_kernel(recorder, perf->tool.path);
+    recorder->new_children_only = true;
+
+    bool hide_kallsyms = geteuid() == 0 && !request->saved;
+    perf->tool.before_exec = hide_kallsyms ? raise_limits_and_hide_kallsyms : raise_limits;
+    perf->tool.greeting = "ping\n";
+    return NULL;
+}
+
+static bool drop_extra(struct perf *perf)
+{
+    for (int extra = 0; extra < EXTRA_COUNT; extra++) {
+        char *complaint = memory_format("unknown option `%s'", extras[extra]);
+        bool unknown = tool_said(&perf->tool, complaint);
+        free(complaint);
+        if (unknown && extra == EXTRA_BUILD_IDS) /* a perf this old answers no ping */
+            perf->tool.settle_time = 500 * MILLISECOND;
+        bool kernel_lacks =
+            extra == EXTRA_BUILD_IDS && tool_said(&perf->tool, "no support to record build id");
+        if ((unknown || kernel_lacks) && !perf->lacks[extra])
+            return perf->lacks[extra] = true;
+    }
+    return false;
+}
+
+/* After a failed start. Returns false if there is nothing left to give up. */
+static bool ask_for_less(struct recorder *recorder)
+{
+    struct perf *perf = recorder->state;
+    if (drop_extra(perf))
+        return true;
+    if (tool_said(&perf->tool, "Permission error mapping pages")) {
+        perf->plan.ring_size /= 2; /* this user's other recordings count against the limit too */
+        return perf->plan.ring_size >= SMALLEST_RING;
+    }
+    if (perf_was_denied(&perf->tool) && !recorder->user_only)
+        return recorder->user_only = true;
+    return false;
+}
+
+static struct error *start(struct recorder *recorder)
+{
+    struct perf *perf = recorder->state;
+    do {
+        perf_trimmer_deinit(&perf->trimmer);
+        perf_trimmer_init(&perf->trimmer);
+        word_list words = {0};
+        add_arguments(recorder, &words);
+        bool started;
+        struct error *error = tool_start(&perf->tool, &words, &started);
+        words_free(&words);
+        if (error || started)
+            return error;
+    } while (ask_for_less(recorder));
+    return perf_explain(&perf->tool);
+}
+
+/* Left alone, perf holds samples back until a buffer is half full. */
+static void flush(struct recorder *recorder)
+{
+    struct perf *perf = recorder->state;
+    tool_tell(&perf->tool, "ping\n");
+}
+
+static struct error *stop(struct recorder *recorder)
+{
+    struct perf *perf = recorder->state;
+    return tool_stop(&perf->tool);
+}
+
+static void deinit(struct recorder *recorder)
+{
+    struct perf *perf = recorder->state;
+    tool_deinit(&perf->tool);
+    perf_trimmer_deinit(&perf->trimmer);
+    free(perf);
+}
+
+const struct recorder_kind perf_recorder = {"perf", prepare, start, flush, stop, deinit};

@@ -1,0 +1,8 @@
+/* Why perf would not start, and what to do about it. */
+#pragma once
+
+#include "lib/record/tool.h"
+
+/* Both are for a tool that has ended before it was ready. */
+bool perf_was_denied(struct tool *tool);
+MUST_USE NEVER_NULL struct error *perf_explain(struct tool *tool);

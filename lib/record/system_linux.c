@@ -1,0 +1,161 @@
+/* system.h, on Linux. */
+#include "lib/record/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/record/proc_linux.h"
+
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
+enum stat_field {
+    STAT_PARENT = 4,
+    STAT_FLAGS = 9,
+    STAT_KERNEL_TIME = 15,
+    STAT_CHILDREN_USER_TIME = 16,
+    STAT_CHILDREN_KERNEL_TIME = 17,
+    STAT_FIELD_COUNT,
+};
+
+enum {
+    TASK_IS_EXITING = 4, /* the kernel's PF_EXITING */
+    WIDE_PIPE = 1 << 20, /* the most that an ordinary user may ask for by default */
+};
+
+struct process {
+    pid_t pid;
+    bool counted;
+    uint64_t stat[STAT_FIELD_COUNT];
+};
+
+typedef ARRAY(struct process) process_list;
+
+static bool read_process(pid_t pid, struct process *process)
+{
+    *process = (struct process){.pid = pid};
+    struct buffer text = {0};
+    proc_read(&text, "/proc/%d/stat", pid);
+    char *next = strrchr(buffer_string(&text), ')'); /* the name before it can hold anything */
+    bool found = next && strlen(next) > strlen(") S");
+    if (found) {
+        next += strlen(") S");
+        for (int field = STAT_PARENT; field < STAT_FIELD_COUNT; field++)
+            process->stat[field] = strtoull(next, &next, 10);
+    }
+    buffer_deinit(&text);
+    return found;
+}
+
+static bool has_running_thread(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return false;
+    bool runs = false;
+    struct process thread;
+    for (const struct dirent *entry; !runs && (entry = readdir(threads));)
+        runs = read_process((pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL), &thread) &&
+               !(thread.stat[STAT_FLAGS] & TASK_IS_EXITING);
+    closedir(threads);
+    return runs;
+}
+
+bool system_process_runs(pid_t pid)
+{
+    struct process process;
+    if (!read_process(pid, &process)) /* /proc can hide other users' processes */
+        return kill(pid, 0) == 0 || errno == EPERM;
+    return !(process.stat[STAT_FLAGS] & TASK_IS_EXITING) || has_running_thread(pid);
+}
+
+char *system_process_name(pid_t pid, bool arguments)
+{
+    /* Not the first word of the command line, where servers put their state and their clients. */
+    struct buffer text = {0};
+    if (!proc_read(&text, "/proc/%d/%s", pid, arguments ? "cmdline" : "comm") || !text.size) {
+        buffer_deinit(&text);
+        return NULL;
+    }
+    for (size_t i = 0; i < text.size; i++)
+        text.data[i] = text.data[i] ?: ' ';
+    char *name = memory_format("%.*s", SLICE_ARGS(slice_trim(buffer_slice(&text))));
+    buffer_deinit(&text);
+    return name;
+}
+
+static void list_processes(process_list *processes)
+{
+    DIR *proc = opendir("/proc");
+    if (!proc)
+        return;
+    struct process process;
+    for (const struct dirent *entry; (entry = readdir(proc));) {
+        pid_t pid = (pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL);
+        if (pid && read_process(pid, &process))
+            ARRAY_PUSH(processes, process);
+    }
+    closedir(proc);
+}
+
+/* A process's own time is known to the nanosecond, and the rest in clock ticks. */
+static bool add_time(const struct process *process, struct cpu_time *time)
+{
+    clockid_t clock;
+    struct timespec own;
+    if (clock_getcpuclockid(process->pid, &clock) != 0 || clock_gettime(clock, &own) != 0)
+        return false;
+    uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    const uint64_t *stat = process->stat;
+    time->total += (uint64_t)own.tv_sec * SECOND + (uint64_t)own.tv_nsec +
+                   (stat[STAT_CHILDREN_USER_TIME] + stat[STAT_CHILDREN_KERNEL_TIME]) * tick;
+    time->kernel += (stat[STAT_KERNEL_TIME] + stat[STAT_CHILDREN_KERNEL_TIME]) * tick;
+    return true;
+}
+
+bool system_cpu_time(const pid_list *pids, struct cpu_time *time)
+{
+    process_list processes = {0};
+    list_processes(&processes);
+    pid_list family = {0};
+    for (size_t i = 0; i < pids->count; i++)
+        ARRAY_PUSH(&family, pids->items[i]);
+
+    *time = (struct cpu_time){0};
+    bool known = true;
+    pid_t self = getpid();
+    for (size_t next = 0; next < family.count; next++) {
+        bool found = false;
+        for (size_t i = 0; i < processes.count; i++) {
+            struct process *process = &processes.items[i];
+            if (process->pid == family.items[next]) {
+                found = process->counted || add_time(process, time);
+                process->counted = true;
+            } else if (process->stat[STAT_PARENT] == (uint64_t)family.items[next] &&
+                       process->pid != self && !process->counted) {
+                ARRAY_PUSH(&family, process->pid);
+            }
+        }
+        known &= found || next >= pids->count;
+    }
+    ARRAY_FREE(&family);
+    ARRAY_FREE(&processes);
+    return known;
+}
+
+void system_widen_pipe(int fd)
+{
+    fcntl(fd, F_SETPIPE_SZ, WIDE_PIPE);
+}
+
+void system_become_helper(const char *name)
+{
+    closefrom(STDOUT_FILENO);
+    prctl(PR_SET_NAME, name);
+    memset(program_invocation_name, ' ', strlen(program_invocation_name)); /* for `pkill -f` */
+}

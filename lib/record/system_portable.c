@@ -1,0 +1,36 @@
+/* system.h, with POSIX alone. */
+#include "lib/record/system.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    /* Ours are among the lowest, and the limit on descriptors can be in the billions. */
+    DESCRIPTORS_TO_CLOSE = 1024
+};
+
+bool system_process_runs(pid_t pid)
+{
+    return kill(pid, 0) == 0 || errno == EPERM;
+}
+
+char *system_process_name(UNUSED pid_t pid, UNUSED bool arguments)
+{
+    return NULL;
+}
+
+bool system_cpu_time(UNUSED const pid_list *pids, UNUSED struct cpu_time *time)
+{
+    return false;
+}
+
+void system_widen_pipe(UNUSED int fd)
+{
+}
+
+void system_become_helper(UNUSED const char *name)
+{
+    for (int fd = STDOUT_FILENO; fd < DESCRIPTORS_TO_CLOSE; fd++)
+        close(fd);
+}
