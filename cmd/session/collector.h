@@ -1,0 +1,82 @@
+/* A recorder's bytes into a profile, while the recording goes on.
+ *
+ * The bytes wait in a queue of bounded size for a thread that hands them to a reader, so the thread
+ * that drains the recorder never unwinds. If the queue fills, the recorder is held up; it then
+ * drops samples and counts them. Each format that a recorder can produce has a kind of collector.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "collapse/reader.h"
+#include "lib/record/sudo.h"
+
+/* Part of a recording, on clock_now()'s clock. */
+struct span {
+    uint64_t from, until;
+};
+
+struct collector_setup {
+    const struct read_options *options;
+    struct profile_detail detail;
+    pid_t held;        /* a process whose samples count only once it has called exec, or 0 */
+    struct sudo *sudo; /* may be NULL */
+};
+
+struct sample_counts {
+    uint64_t samples, lost;
+};
+
+/* `open` and `close` run on the main thread, `counts` on any, and the rest on the collector's. */
+struct collector_kind {
+    struct error *(*open)(const struct collector_setup *setup, void **state);
+    struct error *(*feed)(void *state, unsigned source, struct slice bytes);
+    struct error *(*finish)(void *state, struct profile *profile);
+    void (*close)(void *state);
+
+    /* Optional: */
+    void (*limit)(void *state, struct span wanted); /* before the first feed, and before finish */
+    bool (*work)(void *state); /* when no bytes wait; returns false if there was nothing to do */
+    struct sample_counts (*counts)(const void *state);
+};
+
+extern const struct collector_kind perf_collector; /* only on Linux */
+extern const struct collector_kind dtrace_collector;
+
+struct collector {
+    struct profile profile;
+    struct error *bad_input; /* why later bytes were dropped; the caller may take it */
+    struct error *failure;   /* why there is no profile; the same */
+    atomic_bool broken;      /* there is bad input, so recording on is of no use */
+    atomic_bool done;        /* the first three can be read; announced by signals_wake() */
+
+    /* Private: */
+    const struct collector_kind *kind;
+    void *state;
+    pthread_t thread;
+    bool has_thread;
+    pthread_mutex_t lock; /* for the fields below */
+    pthread_cond_t changed;
+    struct buffer queue;
+    struct span wanted;
+    bool ended;
+};
+
+MUST_USE struct error *collector_init(struct collector *collector,
+                                      const struct collector_kind *kind,
+                                      const struct collector_setup *setup);
+
+/* Starts reading. Bytes can be delivered before that. */
+MUST_USE struct error *collector_begin(struct collector *collector, struct span wanted);
+
+/* As a recorder_client's deliver. */
+void collector_deliver(struct collector *collector, unsigned source, struct slice bytes);
+
+/* Says that no more bytes will come, and when the recording really ended. Does not wait. */
+void collector_end(struct collector *collector, uint64_t until);
+
+struct sample_counts collector_counts(const struct collector *collector);
+
+/* Also for one that is all zeroes. Waits for its thread. */
+void collector_deinit(struct collector *collector);

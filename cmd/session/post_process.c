@@ -1,0 +1,101 @@
+/* Filtering folded stacks through the user's command. */
+#include "cmd/session/post_process.h"
+
+#include <unistd.h>
+
+#include "cmd/session/open.h"
+#include "lib/record/child.h"
+#include "lib/record/descriptor.h"
+
+extern const struct reader folded_reader;
+
+struct error *post_process_check(const struct pipeline *pipeline, const char *command)
+{
+    if (command && pipeline->detail.timeline)
+        return error_new("--post-process works on folded stacks, which have no order in time, so "
+                         "it cannot make a flame chart or a timeline");
+    return NULL;
+}
+
+static struct error *write_folded(const struct pipeline *pipeline, const struct profile *profile,
+                                  const char *path)
+{
+    struct output output;
+    TRY(output_open(&output, path, 0600));
+    struct error *error = writer_named("folded")->write(profile, &pipeline->render, &output);
+    return error_first(error, output_commit(&output));
+}
+
+/* `stacks` is a descriptor for the standard input of the command. */
+static struct error *run_filter(const struct pipeline *pipeline, const char *command, int stacks,
+                                struct profile *filtered)
+{
+    int output[2];
+    TRY(descriptor_pipe(output));
+    char *const argv[] = {"/bin/sh", "-c", (char *)command, NULL};
+    pid_t pid;
+    struct error *error = child_start(&(struct child_setup){argv, stacks, output[WRITE_END]}, &pid);
+    close(output[WRITE_END]);
+    struct input input;
+    input_adopt(&input, output[READ_END], "its output");
+    struct read_options options = {.threads = pipeline->threads, .no_differential = true};
+    bool started = !error;
+    error = error ?: folded_reader.read(&input, &options, filtered);
+    input_close(&input);
+
+    int status = started ? child_wait(pid) : 0;
+    if (error || status == 0)
+        return error;
+    char *end = child_describe_end(status);
+    error = error_new("the command %s", end);
+    free(end);
+    return error;
+}
+
+/* Folded text has lost all that is known about the recording as a whole. */
+static void restore_facts(struct profile *filtered, const struct profile *original)
+{
+    struct facts *facts = &filtered->facts;
+    unsigned scale = facts->scale;
+    *facts = original->facts;
+    facts->scale = scale;
+    facts->has_samples = false;
+    for (int fact = 0; fact < FACT_TEXT_COUNT; fact++)
+        profile_set_fact(filtered, fact, profile_fact(original, fact));
+    uint64_t before = original->tree.total.weight, after = filtered->tree.total.weight;
+    if (scale == original->facts.scale && after < before)
+        facts->quality[QUALITY_FILTERED] += before - after;
+}
+
+static struct error *filter(const struct pipeline *pipeline, const char *command,
+                            const struct profile *profile, struct profile *filtered)
+{
+    int fd;
+    char *path;
+    struct input stacks;
+    struct error *error = descriptor_temporary(&fd, &path);
+    descriptor_close(&fd);
+    error = error ?: write_folded(pipeline, profile, path) ?: input_open(&stacks, path);
+    if (!error) {
+        error = run_filter(pipeline, command, stacks.fd, filtered);
+        input_close(&stacks);
+        if (!error)
+            unlink(path);
+        error = error_context(error, "--post-process (the unfiltered stacks are in %s)", path);
+    }
+    free(path);
+    restore_facts(filtered, profile);
+    return error;
+}
+
+struct error *post_process_and_write(const struct pipeline *pipeline, const char *command,
+                                     struct profile *profile)
+{
+    TRY(pipeline_shape(pipeline, profile));
+    struct profile filtered;
+    profile_init(&filtered, profile->detail);
+    struct error *error = command ? filter(pipeline, command, profile, &filtered) : NULL;
+    error = error ?: pipeline_write(pipeline, command ? &filtered : profile);
+    profile_deinit(&filtered);
+    return error ?: open_outputs(pipeline);
+}

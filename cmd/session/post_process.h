@@ -1,0 +1,13 @@
+/* The last stages of cflame, with --post-process: a shell command that filters folded stacks.
+ * `command` is NULL when there is none. */
+#pragma once
+
+#include "cmd/session/pipeline.h"
+
+/* Refuses outputs that need more than folded stacks hold. Call it once the pipeline is prepared. */
+MUST_USE struct error *post_process_check(const struct pipeline *pipeline, const char *command);
+
+/* Shapes, filters, writes and opens. If the command fails nothing is written, since it may have
+ * been meant to remove something; the error names a private file with the unfiltered stacks. */
+MUST_USE struct error *post_process_and_write(const struct pipeline *pipeline, const char *command,
+                                              struct profile *profile);

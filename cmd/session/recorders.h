@@ -1,0 +1,13 @@
+/* The recorders of this build, each with the collector for what it produces. */
+#pragma once
+
+#include "cmd/session/collector.h"
+#include "lib/record/recorder.h"
+
+struct recorder_choice {
+    const struct recorder_kind *recorder;
+    const struct collector_kind *collector;
+};
+
+/* The first is the default. Ends with a NULL recorder. */
+extern const struct recorder_choice recorders[];

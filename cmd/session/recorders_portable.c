@@ -1,0 +1,7 @@
+/* The recorders on macOS, FreeBSD and illumos. */
+#include "cmd/session/recorders.h"
+
+const struct recorder_choice recorders[] = {
+    {&dtrace_recorder, &dtrace_collector},
+    {NULL},
+};

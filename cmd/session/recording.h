@@ -1,0 +1,62 @@
+/* One recording, from holding the workload to the summary. */
+#pragma once
+
+#include "cmd/options/recording.h"
+#include "cmd/session/pipeline.h"
+#include "cmd/session/raw_file.h"
+#include "cmd/session/recorders.h"
+#include "cmd/session/status_line.h"
+#include "lib/record/workload.h"
+
+/* As env(1) and timeout(1) have them. */
+enum {
+    EXIT_OWN_FAILURE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_BY_SIGNAL = 128, /* plus its number */
+};
+
+/* How cflame should exit. */
+struct ending {
+    int status;
+    bool never_ran;   /* the command could not be run, so `status` holds even with an error */
+    bool interrupted; /* the workload died of SIGINT */
+};
+
+/* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
+ * The pipeline must have been prepared, and no thread started or signal handler set. */
+MUST_USE struct error *recording_run(const struct recording_settings *settings,
+                                     const struct pipeline *pipeline, struct ending *ending);
+
+/* ---- Shared by the stages of recording_run() ---- */
+
+struct recording {
+    const struct recording_settings *settings;
+    const struct pipeline *pipeline;
+    const struct recorder_choice *choice;
+    string_list argv; /* of the workload, ending with NULL */
+    char *target;     /* what outputs call it */
+    struct request request;
+    struct sudo sudo;
+    struct workload workload;
+    struct recorder recorder;
+    struct collector collector;
+    struct raw_file raw_file;
+    struct status_line status_line;
+
+    /* Kept by the loop: */
+    struct span span; /* the time that counts; `until` is only a deadline while it runs */
+    bool counting;    /* the delay is over */
+    bool stopped, timed_out;
+    bool suspension_asked;
+    bool knows_cpu_time;
+    struct cpu_time cpu_time; /* used before the span; once stopped, within it */
+    struct error *partial;    /* why the recorder stopped early, if it did */
+};
+
+/* Releases the workload and runs until the recorder has stopped, the collector has its profile,
+ * and the workload, unless it timed out, has ended. */
+void recording_loop(struct recording *recording);
+
+/* Asks a workload that timed out to end, and waits a little for that. */
+void recording_end_workload(struct recording *recording);

@@ -1,0 +1,22 @@
+/* What cflame says when a recording is over. */
+#pragma once
+
+#include "cmd/session/recording.h"
+
+/* The figures of a recording, from before any filter changed its profile. */
+struct findings {
+    const struct recording *recording;
+    struct facts facts;
+    uint64_t samples;
+    bool measures_time;
+    uint64_t sampled_time; /* nanoseconds on a CPU, if it measures time */
+    bool has_notes;        /* the reader has said things of its own */
+};
+
+struct findings findings_of(const struct recording *recording, const struct profile *profile);
+
+/* Shows the figures, the diagnosis and, if they were `written`, the names of the outputs. */
+void summary_show(const struct findings *findings, bool written);
+
+/* Shows a line for each thing that would mislead a reader of the graph, with its remedy. */
+void diagnosis_show(const struct findings *findings);
