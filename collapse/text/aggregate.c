@@ -67,12 +67,12 @@ static const struct cached_frames *frames_of(struct aggregate_parser *parser, st
                                              bool in_kernel, bool with_offset)
 {
     struct frame_cache *cache = &parser->caches[in_kernel][with_offset];
-    uint32_t hash = hash_bytes(text);
-    const struct cached_frames *found = frame_cache_find(cache, text, hash);
+    struct frame_key key = frame_key_of(text, SLICE(""));
+    const struct cached_frames *found = frame_cache_find(cache, key);
     if (LIKELY(found))
         return found;
     make_frames(parser, text, in_kernel, with_offset);
-    return frame_cache_add(cache, text, hash, parser->scratch.items, parser->scratch.count);
+    return frame_cache_add(cache, key, parser->scratch.items, parser->scratch.count);
 }
 
 struct descent {

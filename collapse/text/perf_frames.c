@@ -5,7 +5,8 @@
 #include "lib/base/scan.h"
 
 enum {
-    ADDRESS_END = 17 /* perf prints a tab, and an address in 16 columns */
+    ADDRESS_END = 17, /* perf prints a tab, and an address in 16 columns */
+    BATCH_SIZE = 32,
 };
 
 bool perf_is_frame(struct slice line)
@@ -120,72 +121,63 @@ static void make_frames(struct perf_frames *frames, const struct perf_location *
     ARRAY_PUSH(&frames->scratch, profile_add_frame(profile, frame));
 }
 
-/* Many lines differ only in their offsets, and tidying a name costs far more than splitting one. */
-static const struct cached_frames *frames_of_function(struct perf_frames *frames,
-                                                      const struct perf_location *location)
-{
-    bool shows_address = frames->parser->options->addresses && !location->symbol.size;
-    struct buffer *key = &frames->key;
-    key->size = 0;
-    buffer_add_byte(key, (char)(location->is_inlined * 2 + is_kernel_address(location->address)));
-    const struct slice parts[] = {
-        location->symbol,
-        location->module,
-        frames->profile->detail.lines ? location->source : SLICE(""),
-        shows_address ? location->address : SLICE(""),
-    };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        buffer_add(key, parts[i]);
-        buffer_add_byte(key, '\n');
-    }
-    uint32_t hash = hash_bytes(buffer_slice(key));
-    const struct cached_frames *found =
-        frame_cache_find(&frames->by_function, buffer_slice(key), hash);
-    if (found)
-        return found;
-    make_frames(frames, location);
-    return frame_cache_add(&frames->by_function, buffer_slice(key), hash, frames->scratch.items,
-                           frames->scratch.count);
-}
-
 static bool has_usual_address(struct slice line)
 {
     return line.size > ADDRESS_END && line.data[0] == '\t' && line.data[ADDRESS_END] == ' ' &&
            byte_is_digit(line.data[ADDRESS_END - 1], 16);
 }
 
-static const struct cached_frames *frames_of_lines(struct perf_frames *frames, struct slice lines)
+/* Leaves out what varies within one function. */
+static struct frame_key function_key(const struct perf_frames *frames, struct slice lines)
 {
-    /* A user-space address says nothing more, and varies with where the program was loaded. */
-    bool can_skip_address =
-        has_usual_address(lines) && lines.data[1] == ' ' && !frames->parser->options->addresses;
-    struct slice key = can_skip_address ? slice_skip(lines, ADDRESS_END) : lines;
-    uint32_t hash = hash_bytes(key);
-    const struct cached_frames *found = frame_cache_find(&frames->by_line, key, hash);
+    /* Where there is no module, the address shows whether the code is the kernel's. */
+    if (has_usual_address(lines) && !frames->parser->options->addresses &&
+        (lines.data[1] == ' ' || slice_ends_with(lines, SLICE(")\n"))))
+        lines = slice_skip(lines, ADDRESS_END);
+    for (size_t size = lines.size; (size = scan_through_last(slice_take(lines, size), '+'));
+         size--) {
+        struct slice tail = slice_skip(lines, size);
+        if (slice_strip_prefix(&tail, SLICE("0x")) && slice_take_digits(&tail, 16).size)
+            return frame_key_of(slice_take(lines, size), tail);
+    }
+    return frame_key_of(lines, SLICE(""));
+}
+
+static const struct cached_frames *frames_of_function(struct perf_frames *frames,
+                                                      struct slice lines)
+{
+    struct frame_key key = function_key(frames, lines);
+    const struct cached_frames *found = frame_cache_find(&frames->functions, key);
     if (LIKELY(found))
         return found;
     struct perf_location location = perf_parse_location(lines);
-    found = frames_of_function(frames, &location);
-    return frame_cache_add(&frames->by_line, key, hash, found->frames, found->count);
+    make_frames(frames, &location);
+    return frame_cache_add(&frames->functions, key, frames->scratch.items, frames->scratch.count);
 }
 
-/* Takes the last frame's lines off `*chain`. They are empty if only lines with no address remain.
- */
-static struct slice take_last_frame(struct perf_frames *frames, struct slice *chain, bool *is_clean)
+/* An address and a length nearly always tell lines apart, and take no branches to hash. */
+static uint32_t hash_call_site(struct slice lines)
 {
-    const char *end = slice_end(*chain);
-    while (chain->size) {
-        struct slice line = scan_last_line(*chain);
-        chain->size -= line.size;
-        if (LIKELY(has_usual_address(line)) || perf_is_frame(line))
-            return slice_between(line.data, end);
-        if (line.data[0] != ' ') {
-            parser_skip(frames->parser, line);
-            *is_clean = false;
-            end = line.data;
-        }
+    uint64_t address = 0, middle = 0;
+    if (LIKELY(lines.size > ADDRESS_END)) {
+        memcpy(&address, lines.data + ADDRESS_END - sizeof address, sizeof address);
+        memcpy(&middle, lines.data + lines.size / 2, sizeof middle);
     }
-    return SLICE("");
+    return hash_number(address + hash_number(middle + lines.size));
+}
+
+static const struct cached_frames *frames_of_call_site(struct perf_frames *frames,
+                                                       struct slice lines, uint32_t hash)
+{
+    struct frame_key key = {lines, SLICE(""), hash};
+    const struct cached_frames *found = frame_cache_find(&frames->call_sites, key);
+    if (LIKELY(found))
+        return found;
+    found = frames_of_function(frames, lines);
+    /* With so weak a hash, one line for each value keeps every search short. */
+    if (!frame_cache_has_hash(&frames->call_sites, hash))
+        frame_cache_add(&frames->call_sites, key, found->frames, found->count);
+    return found;
 }
 
 /* perf also calls a function inlined when only its debug name differs from its symbol. One that
@@ -209,34 +201,78 @@ static struct chain_step rejoin(struct chain_trail *trail, node_id root, struct 
     return (struct chain_step){.node = root};
 }
 
+/* Takes a chain's frames from the outermost on, a few at a time. */
+struct chain_reader {
+    struct slice chain;
+    struct slice rest;     /* the lines not yet looked at */
+    const char *frame_end; /* of the next frame, whose source lines may have been passed */
+    bool skipped_lines;
+
+    struct slice lines[BATCH_SIZE];
+    uint32_t hashes[BATCH_SIZE];
+};
+
+static size_t take_batch(struct perf_frames *frames, struct chain_reader *reader)
+{
+    const char *starts[BATCH_SIZE], *end = reader->frame_end;
+    size_t line_count = scan_last_lines(reader->rest, starts, BATCH_SIZE), count = 0;
+    for (size_t i = 0; i < line_count; i++) {
+        struct slice lines = slice_between(starts[i], end);
+        if (UNLIKELY(!has_usual_address(lines)) && !perf_is_frame(lines)) {
+            if (lines.data[0] == ' ') /* the source of the frame above */
+                continue;
+            parser_skip(frames->parser, slice_split(&lines, '\n'));
+            reader->skipped_lines = true;
+        } else if (LIKELY(!frames->parser->options->no_inline) ||
+                   !is_inlined_into(lines, slice_between(end, slice_end(reader->chain)))) {
+            uint32_t hash = hash_call_site(lines);
+            frame_cache_fetch_slot(&frames->call_sites, hash);
+            reader->lines[count] = lines;
+            reader->hashes[count++] = hash;
+        }
+        end = starts[i];
+    }
+    reader->frame_end = end;
+    reader->rest = slice_between(reader->rest.data, starts[line_count - 1]);
+    for (size_t i = 0; i < count; i++)
+        frame_cache_fetch_entry(&frames->call_sites, reader->hashes[i]);
+    return count;
+}
+
 node_id perf_frames_follow(struct perf_frames *frames, struct chain_trail *trail, node_id root,
                            struct slice chain)
 {
     struct chain_step step = rejoin(trail, root, chain);
-    struct slice rest = slice_take(chain, chain.size - step.size);
-    bool is_clean = true;
-    for (struct slice lines; (lines = take_last_frame(frames, &rest, &is_clean)).size;) {
-        if (UNLIKELY(frames->parser->options->no_inline) &&
-            is_inlined_into(lines, slice_between(slice_end(lines), slice_end(chain))))
-            continue;
-        const struct cached_frames *found = frames_of_lines(frames, lines);
-        for (uint32_t i = 0; i < found->count; i++)
-            step.node = profile_child(frames->profile, step.node, found->frames[i]);
-        step.depth += found->count;
-        step.size = chain.size - rest.size;
-        ARRAY_PUSH(&trail->steps, step);
+    struct chain_reader reader;
+    reader.chain = chain;
+    reader.rest = slice_take(chain, chain.size - step.size);
+    reader.frame_end = slice_end(reader.rest);
+    reader.skipped_lines = false;
+    while (reader.rest.size) {
+        size_t count = take_batch(frames, &reader);
+        for (size_t i = 0; i < count; i++) {
+            /* A leaf may be at any instruction, so its line seldom comes again. */
+            struct slice lines = reader.lines[i];
+            const struct cached_frames *found =
+                lines.data == chain.data ? frames_of_function(frames, lines)
+                                         : frames_of_call_site(frames, lines, reader.hashes[i]);
+            for (uint32_t j = 0; j < found->count; j++)
+                step.node = profile_child(frames->profile, step.node, found->frames[j]);
+            step.depth += found->count;
+            step.size = (size_t)(slice_end(chain) - lines.data);
+            ARRAY_PUSH(&trail->steps, step);
+        }
     }
     if (UNLIKELY(step.depth > MOST_FRAMES))
         parser_check_depth(frames->parser, chain.data, step.depth);
-    if (!is_clean) /* so that each unreadable line is counted */
+    if (reader.skipped_lines) /* so that each unreadable line is counted */
         trail->text = SLICE("");
     return step.node;
 }
 
 void perf_frames_deinit(struct perf_frames *frames)
 {
-    frame_cache_deinit(&frames->by_line);
-    frame_cache_deinit(&frames->by_function);
-    buffer_deinit(&frames->key);
+    frame_cache_deinit(&frames->call_sites);
+    frame_cache_deinit(&frames->functions);
     ARRAY_FREE(&frames->scratch);
 }

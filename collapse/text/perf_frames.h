@@ -14,8 +14,8 @@
 struct perf_frames {
     struct text_parser *parser;
     struct profile *profile;
-    struct frame_cache by_line, by_function;
-    struct buffer key;
+    struct frame_cache call_sites; /* by whole lines */
+    struct frame_cache functions;  /* by lines without their address and offset */
     frame_list scratch;
 };
 

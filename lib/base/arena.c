@@ -5,7 +5,7 @@
 
 enum {
     SMALLEST_CHUNK = 4 << 10,
-    LARGEST_CHUNK = 1 << 20,
+    LARGEST_CHUNK = 512 << 10,
 };
 
 struct arena_chunk {

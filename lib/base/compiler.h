@@ -14,5 +14,7 @@
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #define UNUSED __attribute__((unused))
 
+#define CACHE_LINE 64
+
 /* -1, 0 or 1, for sort functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

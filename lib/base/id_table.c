@@ -16,7 +16,10 @@ static void grow(struct id_table *table)
     struct id_slot *old = table->slots;
     size_t old_size = old ? table->mask + 1 : 0;
     size_t size = MAX(old_size * 2, 64);
-    table->slots = memory_zeroed(size, sizeof *table->slots);
+    table->slots = memory_new(size, sizeof *table->slots);
+    /* Unlike calloc(), this takes one page fault for each page, not one to read and one to write.
+     */
+    memset(table->slots, 0, size * sizeof *table->slots);
     table->mask = size - 1;
     for (size_t i = 0; i < old_size; i++)
         if (old[i].id)

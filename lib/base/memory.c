@@ -4,6 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/base/system.h"
+
+enum {
+    /* From this size on, a block is worth whole huge pages. */
+    LARGE_BLOCK = HUGE_PAGE / 2,
+    /* From this size on, realloc() moves pages rather than bytes, and needs no second copy. */
+    VAST_BLOCK = 16 * HUGE_PAGE,
+};
+
 static void (*exhaustion_handler)(void);
 
 void memory_on_exhaustion(void (*handler)(void))
@@ -25,9 +34,27 @@ static void *checked(void *block)
     return block;
 }
 
+static size_t size_of(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX - HUGE_PAGE)
+        memory_exhausted();
+    return MAX(bytes, 1);
+}
+
+static size_t in_huge_pages(size_t bytes)
+{
+    return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
 void *memory_new(size_t count, size_t size)
 {
-    return memory_resize(NULL, count, size);
+    size_t bytes = size_of(count, size);
+    if (bytes < LARGE_BLOCK)
+        return checked(malloc(bytes));
+    void *block = checked(aligned_alloc(HUGE_PAGE, in_huge_pages(bytes)));
+    system_prefer_huge_pages(block, in_huge_pages(bytes));
+    return block;
 }
 
 void *memory_zeroed(size_t count, size_t size)
@@ -37,10 +64,7 @@ void *memory_zeroed(size_t count, size_t size)
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        memory_exhausted();
-    return checked(realloc(block, MAX(bytes, 1)));
+    return checked(realloc(block, size_of(count, size)));
 }
 
 char *memory_copy_string(const char *text)
@@ -67,6 +91,16 @@ char *memory_vformat(const char *format, va_list arguments)
 
 void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size)
 {
+    size_t old_bytes = *capacity * size;
     *capacity = MAX(MAX(needed, 16), *capacity * 2);
-    return memory_resize(block, *capacity, size);
+    size_t bytes = size_of(*capacity, size);
+    if (bytes < LARGE_BLOCK || old_bytes >= VAST_BLOCK)
+        return memory_resize(block, *capacity, size);
+
+    *capacity = in_huge_pages(bytes) / size;
+    void *larger = memory_new(*capacity, size);
+    if (block)
+        memcpy(larger, block, old_bytes);
+    free(block);
+    return larger;
 }

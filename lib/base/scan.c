@@ -1,4 +1,4 @@
-/* Searches that take 32 bytes at a step. */
+/* Searches that take 32 or 64 bytes at a step. */
 #include "lib/base/scan.h"
 
 #ifdef __x86_64__
@@ -7,8 +7,17 @@
 #include "lib/base/vector_generic.h"
 #endif
 
-/* Each search has a vector loop, which stops at its answer or short of the end, and a byte loop
- * that finishes the job. */
+enum {
+    STEP = 2 * VECTOR_SIZE
+};
+
+VECTOR_CODE static inline uint64_t find_in_step(const char *bytes, char byte)
+{
+    return vector_find(bytes, byte) | (uint64_t)vector_find(bytes + VECTOR_SIZE, byte)
+                                          << VECTOR_SIZE;
+}
+
+/* A vector loop stops at its answer or short of the end, and a byte loop finishes the job. */
 
 VECTOR_CODE static size_t prefix_by_vectors(const char *a, const char *b, size_t most)
 {
@@ -53,10 +62,11 @@ size_t scan_common_suffix(struct slice a, struct slice b)
 VECTOR_CODE static size_t marked_by_vectors(struct slice text, char mark)
 {
     size_t at = 0;
-    for (; at + VECTOR_SIZE < text.size; at += VECTOR_SIZE) {
-        uint32_t ends = vector_find(text.data + at, '\n') & ~vector_find(text.data + at + 1, mark);
+    for (; at + STEP < text.size; at += STEP) {
+        uint64_t ends =
+            find_in_step(text.data + at, '\n') & ~find_in_step(text.data + at + 1, mark);
         if (ends)
-            return at + (size_t)__builtin_ctz(ends);
+            return at + (size_t)__builtin_ctzll(ends);
     }
     return at;
 }
@@ -71,22 +81,56 @@ size_t scan_marked_lines(struct slice text, char mark)
     return text.size - scan_last_line(text).size;
 }
 
-VECTOR_CODE static size_t line_start_by_vectors(const char *text, size_t start)
+VECTOR_CODE static size_t last_by_vectors(struct slice text, char byte)
 {
-    for (; start >= VECTOR_SIZE; start -= VECTOR_SIZE) {
-        uint32_t ends = vector_find(text + start - VECTOR_SIZE, '\n');
-        if (ends)
-            return start - (size_t)__builtin_clz(ends);
+    size_t size = text.size;
+    for (; size > VECTOR_SIZE; size -= VECTOR_SIZE) {
+        uint32_t found = vector_find(text.data + size - VECTOR_SIZE, byte);
+        if (found)
+            return size - (size_t)__builtin_clz(found);
     }
-    return start;
+    uint32_t found = vector_find(text.data, byte); /* overlaps bytes that are known not to match */
+    return found ? VECTOR_SIZE - (size_t)__builtin_clz(found) : 0;
 }
 
-struct slice scan_last_line(struct slice text)
+size_t scan_through_last(struct slice text, char byte)
 {
-    size_t start = text.size ? text.size - 1 : 0;
-    if (vector_available())
-        start = line_start_by_vectors(text.data, start);
-    while (start > 0 && text.data[start - 1] != '\n')
-        start--;
-    return slice_skip(text, start);
+    if (text.size >= VECTOR_SIZE && vector_available())
+        return last_by_vectors(text, byte);
+    const char *found = slice_find_last(text, byte);
+    return found ? (size_t)(found + 1 - text.data) : 0;
+}
+
+/* Lines differ in length, so a branch on whether a vector holds a line end would often be
+ * mispredicted. Instead a start is always stored, and counted only if it is one. */
+VECTOR_CODE static size_t lines_by_vectors(struct slice *text, const char **starts, size_t most)
+{
+    size_t count = 0, size = text->size;
+    for (; size >= STEP && count < most; size -= STEP) {
+        const char *end = text->data + size;
+        uint64_t found = find_in_step(end - STEP, '\n');
+        do {
+            int after = __builtin_clzll(found | 1);
+            starts[count] = end - after;
+            count += found != 0;
+            found &= UINT64_MAX >> 1 >> after;
+        } while (UNLIKELY(found) && count < most);
+    }
+    text->size = size;
+    return count;
+}
+
+size_t scan_last_lines(struct slice text, const char **starts, size_t most)
+{
+    if (text.size == 0)
+        return 0;
+    text.size--; /* a line end here starts nothing */
+    size_t count = vector_available() ? lines_by_vectors(&text, starts, most) : 0;
+    for (; text.size && count < most; text.size--) {
+        starts[count] = slice_end(text);
+        count += text.data[text.size - 1] == '\n';
+    }
+    if (count < most)
+        starts[count++] = text.data;
+    return count;
 }

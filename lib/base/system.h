@@ -5,3 +5,11 @@
 
 /* Lets the pipe's writer run further ahead, so that the two ends wake each other less often. */
 void system_enlarge_pipe(int fd);
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+/* Asks for huge pages, of which `block` is a whole number. They take far fewer faults to fill, and
+ * fewer address translations to search. */
+void system_prefer_huge_pages(void *block, size_t size);

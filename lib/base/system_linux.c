@@ -1,5 +1,6 @@
 /* Hints to Linux. */
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "lib/base/system.h"
 
@@ -11,4 +12,9 @@ void system_enlarge_pipe(int fd)
 {
     if (fcntl(fd, F_GETPIPE_SZ) < LARGE_PIPE)
         fcntl(fd, F_SETPIPE_SZ, LARGE_PIPE);
+}
+
+void system_prefer_huge_pages(void *block, size_t size)
+{
+    madvise(block, size, MADV_HUGEPAGE);
 }

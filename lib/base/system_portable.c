@@ -4,3 +4,7 @@
 void system_enlarge_pipe(UNUSED int fd)
 {
 }
+
+void system_prefer_huge_pages(UNUSED void *block, UNUSED size_t size)
+{
+}

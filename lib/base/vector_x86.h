@@ -10,11 +10,12 @@ enum {
 };
 
 /* Marks a function that may be called only if vector_available(). */
-#define VECTOR_CODE __attribute__((target("avx2")))
+#define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,lzcnt")))
 
 static inline bool vector_available(void)
 {
-    return __builtin_cpu_supports("avx2");
+    /* Every CPU that has these two has the older bit-counting instructions as well. */
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
 
 VECTOR_CODE static inline uint32_t vector_equal(const char *a, const char *b)

@@ -16,7 +16,7 @@ void call_tree_deinit(struct call_tree *tree)
 node_id call_tree_other_child(struct call_tree *tree, node_id parent, uint32_t label)
 {
     node_id first = tree->nodes.items[parent].first_child;
-    uint32_t hash = hash_number((uint64_t)parent << 32 | label);
+    uint32_t hash = call_tree_hash(parent, label);
     if (first) {
         ID_TABLE_CANDIDATES (slot, &tree->later_children, hash) {
             const struct node *node = &tree->nodes.items[slot->id];

@@ -47,12 +47,19 @@ static inline bool tally_add(struct tally *sum, struct tally more)
 void call_tree_init(struct call_tree *tree);
 void call_tree_deinit(struct call_tree *tree);
 
+static inline uint32_t call_tree_hash(node_id parent, uint32_t label)
+{
+    return hash_number((uint64_t)parent << 32 | label);
+}
+
 /* The rest of call_tree_child(). */
 node_id call_tree_other_child(struct call_tree *tree, node_id parent, uint32_t label);
 
 /* Returns the node for `label` under `parent`, adding it if it is new. */
 static inline node_id call_tree_child(struct call_tree *tree, node_id parent, uint32_t label)
 {
+    /* In case it is not the first child, the two waits for memory overlap. */
+    __builtin_prefetch(id_table_slot(&tree->later_children, call_tree_hash(parent, label)));
     node_id first = tree->nodes.items[parent].first_child;
     if (first && tree->nodes.items[first].label == label)
         return first;
