@@ -11,6 +11,8 @@ struct alias {
 
 static inline size_t alias_underscores(const struct alias *alias)
 {
+    if (slice_starts_with(alias->name, SLICE("__vdso_")))
+        return 0; /* its plain alias is also the name of its caller in libc */
     size_t count = 0;
     while (count < alias->name.size && alias->name.data[count] == '_')
         count++;

@@ -120,6 +120,12 @@ static struct error *accept_list(struct kernel_symbols *symbols, const char *pat
     return NULL;
 }
 
+bool is_running_release(struct slice release)
+{
+    struct utsname system;
+    return uname(&system) == 0 && slice_equal(slice_of(system.release), release);
+}
+
 static bool is_running(const struct kernel_identity *recorded)
 {
     struct buffer notes = {0};
@@ -128,8 +134,7 @@ static bool is_running(const struct kernel_identity *recorded)
     buffer_deinit(&notes);
     if (running.size && recorded->build_id.size)
         return build_id_matches(&running, &recorded->build_id);
-    struct utsname system;
-    return uname(&system) == 0 && slice_equal(slice_of(system.release), recorded->release);
+    return is_running_release(recorded->release);
 }
 
 static struct error *load_running(struct kernel_symbols *symbols,

@@ -16,6 +16,9 @@ struct kernel_identity {
     uint64_t anchor_address; /* that mapping's file offset field, which differs from boot to boot */
 };
 
+/* Whether `uname -r` gives this here. */
+bool is_running_release(struct slice release);
+
 /* Uses `options->kallsyms` if given; else the running kernel's list or the copy in perf's build-id
  * cache, but only one that is known to be from the recorded kernel. On an error, which says why
  * there are no kernel names, `*symbols` is NULL. */

@@ -35,12 +35,13 @@ struct module_request {
     uint64_t inode;           /* checked when there is no build id */
     uint64_t not_after;       /* likewise: wall-clock seconds by which the file was last changed */
     pid_t pid;                /* when live: leads to files in a container, and deleted ones */
-    uint64_t start, end;      /* of the mapping in that process */
+    struct slice kernel_release; /* as from `uname -r`; vouches for a vdso without a build id */
+    uint64_t start, end;         /* of the mapping in that process */
 };
 
 /* Returns a new reference to the module, whose file is held open from now on. This takes some tens
  * of microseconds, or less for a known build id: tables are read when first needed.
- * "[vdso]" is this process's own if the recording is live or the build id is the same. */
+ * "[vdso]" is this process's own if the recording is live or is from the running kernel. */
 NEVER_NULL struct module *module_open(struct module_set *set, const struct module_request *request);
 
 /* The same for an ELF image in memory, which is copied. */

@@ -67,7 +67,8 @@ static bool is_same_module(const struct module *known, const struct module *fres
         return false;
     if (fresh->build_id.size)
         return build_id_matches(&known->build_id, &fresh->build_id);
-    return fresh->file->path && file_is_unchanged(&known->file->status, &fresh->file->status);
+    return fresh->file->status.st_size &&
+           file_is_unchanged(&known->file->status, &fresh->file->status);
 }
 
 static struct module *take_out(struct module_set *set, size_t index)

@@ -17,7 +17,8 @@ struct symbol_options {
     bool live;
 
     /* Appends a file that this user may not read, by way of sudo for instance. May be NULL. It is
-     * called from any thread, and only for /proc/kallsyms and JIT maps. */
+     * called from any thread, and only after a refusal: for /proc/kallsyms, a JIT map, or a binary
+     * that a live process has mapped. */
     struct error *(*read_privileged)(void *context, const char *path, struct buffer *contents);
     void *context;
 };

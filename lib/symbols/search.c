@@ -5,9 +5,11 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "lib/base/cursor.h"
 #include "lib/symbols/files.h"
+#include "lib/symbols/kernel.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -25,6 +27,16 @@ struct search {
     int failure; /* the most telling errno */
 };
 
+static void offer(struct search *search, struct elf_file *file)
+{
+    if (file && search->accepts(search, file)) {
+        search->found = file;
+    } else if (file) {
+        search->saw_another = true;
+        elf_file_close(file);
+    }
+}
+
 static PRINTF_LIKE(2) void try_path(struct search *search, const char *format, ...)
 {
     if (search->found)
@@ -35,14 +47,9 @@ static PRINTF_LIKE(2) void try_path(struct search *search, const char *format, .
     va_end(arguments);
 
     struct elf_file *file = elf_file_open(path);
-    if (file && search->accepts(search, file)) {
-        search->found = file;
-    } else if (file) {
-        search->saw_another = true;
-        elf_file_close(file);
-    } else if (errno != ENOENT && strncmp(path, "/proc/", 6) != 0) {
+    if (!file && errno != ENOENT && strncmp(path, "/proc/", 6) != 0)
         search->failure = errno;
-    }
+    offer(search, file);
     free(path);
 }
 
@@ -119,12 +126,46 @@ static void try_vdso(struct search *search)
 {
     struct elf_file *own = copy_own_vdso();
     bool is_32_bit = search->request->end && search->request->end <= UINT32_MAX;
+    bool is_our_kernel =
+        search->origin->options->live || is_running_release(search->request->kernel_release);
     if (own && (search->build_id.size ? build_id_matches(&search->build_id, &own->build_id)
-                                      : search->origin->options->live && !is_32_bit))
+                                      : is_our_kernel && !is_32_bit))
         search->found = own;
     else
         elf_file_close(own);
     try_perf_cache(search, "vdso");
+}
+
+/* Updates `status` if at least that can be had. */
+static bool is_refused(const char *path, struct stat *status)
+{
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode))
+        return false;
+    return access(path, R_OK) != 0 && (errno == EACCES || errno == EPERM);
+}
+
+/* The last resort, as each call may run sudo. The process's own root leads to the file whether or
+ * not that is a container, but only while the process lives. */
+static void try_privileged(struct search *search)
+{
+    const struct origin *origin = search->origin;
+    char *paths[] = {memory_copy_string(origin->path),
+                     memory_format("/proc/%d/root%s", origin->pid, origin->path)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct stat status = {.st_ino = search->request->inode};
+        if (!search->found && is_refused(paths[i], &status)) {
+            struct buffer bytes = {0};
+            struct error *error =
+                origin->options->read_privileged(origin->options->context, paths[i], &bytes);
+            struct elf_file *file = error ? NULL : elf_file_copy(buffer_slice(&bytes));
+            if (file)
+                file->status = status;
+            offer(search, file);
+            error_free(error);
+            buffer_deinit(&bytes);
+        }
+        free(paths[i]);
+    }
 }
 
 static const char *describe_failure(const struct search *search)
@@ -163,6 +204,8 @@ struct elf_file *search_binary(const struct origin *origin, const struct module_
         try_path(&search, "/proc/%d/exe", request->pid);
     }
     try_perf_cache(&search, "elf");
+    if (origin->options->live && origin->options->read_privileged && origin->path[0] == '/')
+        try_privileged(&search);
     search.saw_another = is_replaced;
     *problem = search.found ? NULL : describe_failure(&search);
     return search.found;

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, need, program
+from harness import need, program
 from symbols_probe import LAYERS, Layers, ask, conversation, linux_only, section_of, tool
 from symbols_probe import isolated  # noqa: F401
 
@@ -156,7 +156,7 @@ def test_vdso_is_ours_only_when_that_is_known():
     assert "not known" in ask(["open [vdso]"])[0]
     assert "not known" in ask([f"open [vdso] {'ab' * 20}"], "--live")[0]
     names = ask(["open [vdso]", *(f"name {at:x}" for at in range(0, 8192, 4))], "--live")
-    assert any("clock_gettime" in name for name in names)
+    assert any(name.endswith("_clock_gettime") for name in names)
 
 
 @pytest.fixture
