@@ -139,7 +139,7 @@ void aggregate_count(struct aggregate_parser *parser, struct slice value)
     parser_check_depth(&parser->base, value.data, descent.depth);
 
     moment.node = descent.node;
-    profile_add_moment(profile, moment, MAX(moment.weight, 1));
+    parser_count(&parser->base, profile, moment, MAX(moment.weight, 1));
     start_entry(parser);
 }
 

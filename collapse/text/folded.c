@@ -123,7 +123,7 @@ static void parse_line(struct folded_parser *parser, struct slice line)
     if (error)
         parser_fail(&parser->base, line.data, error);
     node_id node = node_for(parser, stack);
-    profile_add_moment(profile, (struct moment){.weight = count.digits, .node = node}, 1);
+    parser_count(&parser->base, profile, (struct moment){.weight = count.digits, .node = node}, 1);
     if (!parser->saw_plain_line)
         parser->saw_plain_line = !take_count(&stack, &count);
 }

@@ -134,6 +134,27 @@ static struct error *take_error(const struct run *run)
     return error;
 }
 
+/* Puts the moments in the order of the input, and gives them back their times. */
+static void restore_times(const struct run *run, struct profile *profile)
+{
+    profile_sort_timeline(profile);
+    size_t *next = memory_zeroed(run->count, sizeof *next);
+    unsigned owner = 0;
+    for (size_t i = 0; i < profile->timeline.count; i++) {
+        struct moment *moment = &profile->timeline.items[i];
+        for (;; owner = (owner + 1) % run->count) {
+            const struct text_parser *parser = run->parsers[owner];
+            const struct turn_time *times = parser->times.items;
+            while (next[owner] < parser->times.count && times[next[owner]].turn < moment->time)
+                next[owner]++;
+            if (next[owner] < parser->times.count && times[next[owner]].turn == moment->time)
+                break;
+        }
+        moment->time = run->parsers[owner]->times.items[next[owner]].time;
+    }
+    free(next);
+}
+
 /* Of their own facts, the parsers have only the scale and some quality counts. */
 static void adopt_facts(struct profile *profile, const struct profile *summary)
 {
@@ -157,15 +178,15 @@ static struct error *parse_and_join(struct run *run, struct profile *profile)
         workers_run((run->count + run->stride - 1) / (2 * run->stride), join_pair, run);
         TRY(take_error(run));
     }
+    restore_times(run, &run->parsers[0]->profile);
     adopt_facts(&run->parsers[0]->profile, profile);
     return profile_merge(profile, &run->parsers[0]->profile);
 }
 
-static unsigned count_parsers(const struct block_source *source, const struct read_options *options,
-                              const struct profile *profile)
+static unsigned count_parsers(const struct block_source *source, const struct read_options *options)
 {
     const struct input *input = source->input;
-    if (profile->detail.timeline || options->wall_clock)
+    if (options->wall_clock)
         return 1;
     if (!input->size && !input->ended)
         return options->threads;
@@ -185,7 +206,7 @@ struct error *text_read(const struct text_format *format, const void *context, s
         .context = context,
     };
     blocks_init(&run.source);
-    run.count = count_parsers(&run.source, options, profile);
+    run.count = count_parsers(&run.source, options);
     run.parsers = memory_new(run.count, sizeof *run.parsers);
     for (unsigned i = 0; i < run.count; i++) {
         struct text_parser *parser = run.parsers[i] = memory_zeroed(1, format->parser_size);
@@ -200,6 +221,7 @@ struct error *text_read(const struct text_format *format, const void *context, s
         format->deinit(run.parsers[i]);
         profile_deinit(&run.parsers[i]->profile);
         buffer_deinit(&run.parsers[i]->skipped.text);
+        ARRAY_FREE(&run.parsers[i]->times);
         free(run.parsers[i]);
     }
     free(run.parsers);

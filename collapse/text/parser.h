@@ -12,6 +12,10 @@ struct skipped_lines {
     struct buffer text;
 };
 
+struct turn_time {
+    uint64_t turn, time;
+};
+
 /* One thread's state. A format's own parser starts with this, and is all zeroes otherwise. */
 struct text_parser {
     const struct read_options *options;
@@ -19,6 +23,8 @@ struct text_parser {
     struct profile profile;
     struct block block;
     struct skipped_lines skipped;
+    uint64_t turn;
+    ARRAY(struct turn_time) times;
     struct error *error; /* setting it stops all reading */
 };
 
@@ -33,7 +39,7 @@ struct text_format {
 };
 
 /* Does a reader's work. Every parser, and the boundary finder, gets `context`. Blocks are parsed in
- * order by one parser if the profile has a timeline or the options ask for blocked time. */
+ * order by one parser if the options ask for blocked time. */
 MUST_USE struct error *text_read(const struct text_format *format, const void *context,
                                  struct input *input, const struct read_options *options,
                                  struct profile *profile);
@@ -53,13 +59,20 @@ void parser_fail(struct text_parser *parser, const char *at, struct error *error
 /* Fails the parser, and returns false, if `depth` frames are too many for the stack at `at`. */
 bool parser_check_depth(struct text_parser *parser, const char *at, size_t depth);
 
-/* Counts stacks that end at `node`, and gives them their place in the timeline, if there is one. */
-static inline void profile_add_moment(struct profile *profile, struct moment moment,
-                                      uint64_t samples)
+/* Counts stacks that end at the moment's node, and gives them their place in the timeline, if there
+ * is one. `profile` is the parser's, or one that will be merged into it. */
+static inline void parser_count(struct text_parser *parser, struct profile *profile,
+                                struct moment moment, uint64_t samples)
 {
     profile_add(profile, moment.node, (struct tally){moment.weight, samples});
-    if (profile->detail.timeline)
-        ARRAY_PUSH(&profile->timeline, moment);
+    if (!profile->detail.timeline)
+        return;
+    /* Until the profiles are joined, a moment's time is its turn in the input. A block has fewer
+     * moments than bytes. */
+    parser->turn = MAX(parser->turn + 1, parser->block.offset + 1);
+    ARRAY_PUSH(&parser->times, (struct turn_time){parser->turn, moment.time});
+    moment.time = parser->turn;
+    ARRAY_PUSH(&profile->timeline, moment);
 }
 
 /* For a boundary finder: takes the last whole line off `*text`, without its line end. Returns false

@@ -68,7 +68,8 @@ void perf_add_record(struct perf_parser *parser, const struct perf_sample *sampl
     lane->has_periods |= parser->measure.has_period;
     lane->first_time = MIN(lane->first_time, header->time);
     lane->last_time = MAX(lane->last_time, header->time);
-    profile_add_moment(&lane->profile, perf_lane_locate(lane, sample, &parser->measure), 1);
+    parser_count(&parser->base, &lane->profile, perf_lane_locate(lane, sample, &parser->measure),
+                 1);
 }
 
 /* One parser's share of one event. */

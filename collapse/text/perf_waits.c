@@ -25,8 +25,8 @@ static void count_wait(struct perf_waits *waits, const struct waiter *waiter,
     struct profile *profile = &waits->lane->profile;
     node_id node = profile_child(profile, interval.stack ?: waiter->root.node,
                                  profile_add_marker(profile, FRAME_OFF_CPU));
-    profile_add_moment(
-        profile, (struct moment){interval.start, interval.length, node, waiter->root.thread}, 0);
+    parser_count(waits->lane->frames.parser, profile,
+                 (struct moment){interval.start, interval.length, node, waiter->root.thread}, 0);
     profile->facts.quality[QUALITY_OFF_CPU] += interval.length;
 }
 

@@ -41,23 +41,19 @@ node_id *profile_import_nodes(struct profile *into, const struct profile *from)
     return nodes;
 }
 
-static struct slice unit_of(const struct profile *profile)
-{
-    return profile->facts.unit == UNIT_EVENTS ? profile_fact(profile, FACT_EVENT)
-                                              : slice_of(unit_names[profile->facts.unit]);
-}
-
 static struct error *check_compatible(const struct profile *into, const struct profile *from)
 {
     if (into->facts.differential != from->facts.differential)
         return error_new("cannot add a differential and a plain profile together");
+    if (into->facts.reversed != from->facts.reversed)
+        return error_new("cannot add reversed stacks and others together");
     /* Folded text may be in any unit, so it is taken on trust. */
     if (into->facts.unit == UNIT_UNKNOWN || from->facts.unit == UNIT_UNKNOWN ||
-        slice_equal(unit_of(into), unit_of(from)))
+        slice_equal(profile_unit(into), profile_unit(from)))
         return NULL;
     return error_new("cannot add weights in %s to weights in %s; --weight samples counts both in "
                      "samples",
-                     unit_of(from).data, unit_of(into).data);
+                     profile_unit(from).data, profile_unit(into).data);
 }
 
 /* Recordings whose times are known cover the span from the first start to the last end. */
@@ -88,6 +84,7 @@ static void merge_facts(struct profile *into, const struct profile *from)
     if (from->facts.frequency != facts->frequency)
         facts->frequency = 0;
     facts->has_samples &= from->facts.has_samples;
+    facts->spans &= from->facts.spans;
     facts->wall_clock |= from->facts.wall_clock;
     merge_times(facts, &from->facts);
     for (int i = 0; i < QUALITY_COUNT; i++)

@@ -128,6 +128,13 @@ static inline void profile_set_fact(struct profile *profile, enum fact_text fact
     profile->facts.text[fact] = profile_add_string(profile, text);
 }
 
+/* The name of what the weights count. Weights can be compared only if these are equal. */
+static inline struct slice profile_unit(const struct profile *profile)
+{
+    return profile->facts.unit == UNIT_EVENTS ? profile_fact(profile, FACT_EVENT)
+                                              : slice_of(unit_names[profile->facts.unit]);
+}
+
 /* An empty path gives 0. */
 module_id profile_add_module(struct profile *profile, struct slice path, struct slice build_id);
 const struct profile_module *profile_module(const struct profile *profile, module_id id);
