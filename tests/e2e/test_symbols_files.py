@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import need, program
+from harness import PROGRAMS, need, program
 from symbols_probe import LAYERS, Layers, ask, conversation, linux_only, section_of, tool
 from symbols_probe import isolated  # noqa: F401
 
