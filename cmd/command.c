@@ -42,10 +42,8 @@ static void bind_options(struct parser *parser, const struct command *command,
         ARRAY_PUSH(&parser->bindings,
                    (struct option_binding){own->group, own->target ? own->target : pipeline});
     const struct option_binding shared[] = {
-        {&writing_options, pipeline},
-        {&shaping_options, pipeline},
-        {&reading_options, pipeline},
-        {&general_options, settings},
+        {&writing_options, pipeline}, {&shaping_options, pipeline}, {&reporting_options, pipeline},
+        {&reading_options, pipeline}, {&general_options, settings},
     };
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         ARRAY_PUSH(&parser->bindings, shared[i]);

@@ -3,12 +3,14 @@
 
 #include "lib/base/output.h"
 #include "lib/profile/catalog.h"
+#include "render/report/options.h"
 #include "render/svg/options.h"
 
 struct render_options {
     unsigned threads; /* at least 1 */
     struct label_style labels;
     struct svg_options svg;
+    struct report_options report;
 };
 
 struct writer {
@@ -21,6 +23,8 @@ struct writer {
     /* Write errors are left in `output` for the caller's output_commit(). */
     struct error *(*write)(const struct profile *profile, const struct render_options *options,
                            struct output *output);
+
+    bool is_report; /* it follows the report options */
 };
 
 /* Ends with NULL. */

@@ -21,6 +21,7 @@ void pipeline_deinit(struct pipeline *pipeline)
     ARRAY_FREE(&pipeline->output_paths);
     ARRAY_FREE(&pipeline->destinations);
     shaping_deinit(&pipeline->shaping);
+    pattern_free(pipeline->render.report.callers);
 }
 
 static struct error *unknown_format(const char *name)
@@ -66,10 +67,23 @@ struct error *pipeline_prepare(struct pipeline *pipeline)
     if (pipeline->output_format && !writer_named(pipeline->output_format))
         return unknown_format(pipeline->output_format);
     if (pipeline->output_paths.count == 0)
-        return add_destination(pipeline, pipeline->output_format ? "-" : pipeline->default_output);
+        TRY(add_destination(pipeline, pipeline->output_format ? "-" : pipeline->default_output));
     for (size_t i = 0; i < pipeline->output_paths.count; i++)
         TRY(add_destination(pipeline, pipeline->output_paths.items[i]));
+
+    const struct report_options *report = &pipeline->render.report;
+    if ((report->top || report->callers || report->stacks) && !pipeline_has_report(pipeline))
+        return error_new("--top, --callers and --stacks are for reports; add --format text, or an "
+                         "output named .txt, .md or .json");
     return NULL;
+}
+
+bool pipeline_has_report(const struct pipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->destinations.count; i++)
+        if (pipeline->destinations.items[i].writer->is_report)
+            return true;
+    return false;
 }
 
 void pipeline_show_notes(const struct profile *profile)
@@ -80,12 +94,12 @@ void pipeline_show_notes(const struct profile *profile)
     }
 }
 
-static void show_what_is_left(const struct profile *profile, const char *side, uint64_t left,
-                              uint64_t whole)
+void pipeline_show_left(const struct profile *profile, const char *what, uint64_t left,
+                        uint64_t whole)
 {
     struct buffer text = {0};
     amount_add_share(&text, left, whole);
-    buffer_format(&text, " of the %s: ", side);
+    buffer_format(&text, " of the %s: ", what);
     amount_add_weight(&text, profile, left);
     buffer_add_string(&text, " of ");
     amount_add_weight(&text, profile, whole);
@@ -104,9 +118,9 @@ struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *pr
     uint64_t left = profile->tree.total.weight;
     uint64_t whole = left + profile->facts.quality[QUALITY_FILTERED];
     if (baseline)
-        show_what_is_left(profile, "baseline", profile->baseline_total.weight, baseline);
+        pipeline_show_left(profile, "baseline", profile->baseline_total.weight, baseline);
     if (whole)
-        show_what_is_left(profile, "profile", left, whole);
+        pipeline_show_left(profile, "profile", left, whole);
     return NULL;
 }
 

@@ -36,12 +36,19 @@ void pipeline_deinit(struct pipeline *pipeline);
  * profile needs. Call it before any slow work. */
 MUST_USE struct error *pipeline_prepare(struct pipeline *pipeline);
 
+/* Says whether any output is a text, Markdown or JSON report. */
+bool pipeline_has_report(const struct pipeline *pipeline);
+
 /* Shapes a freshly read or recorded profile. Shows the notes that it has collected, and how much
  * the filters left. shaping_apply() does the same without a word. */
 MUST_USE struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile);
 
 /* Shows the profile's notes. */
 void pipeline_show_notes(const struct profile *profile);
+
+/* Says how much filters left of `what`. */
+void pipeline_show_left(const struct profile *profile, const char *what, uint64_t left,
+                        uint64_t whole);
 
 /* Writes one output, which need not be among the pipeline's own. Prints nothing. */
 MUST_USE struct error *pipeline_write_to(const struct pipeline *pipeline,

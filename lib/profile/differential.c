@@ -1,0 +1,152 @@
+/* Joining, scaling and parting the columns of a differential. */
+#include "lib/profile/differential.h"
+
+#include <math.h>
+
+#include "lib/profile/copy.h"
+#include "lib/profile/merge.h"
+#include "lib/profile/outline.h"
+#include "lib/profile/transform.h"
+
+enum {
+    MOST_EXTRA_PLACES = 3,
+    LEAST_WEIGHT = 100, /* keeps rounding below 1% of a stack */
+};
+
+static void add_to_side(struct profile *profile, enum side side, node_id node, struct tally tally)
+{
+    if (!tally_is_empty(tally))
+        (side == SIDE_BEFORE ? profile_add_baseline : profile_add)(profile, node, tally);
+}
+
+static void swap_columns(struct profile *profile)
+{
+    ARRAY_EXTEND(&profile->baseline, profile->tree.nodes.count);
+    for (size_t node = 0; node < profile->tree.nodes.count; node++) {
+        struct tally self = profile->tree.nodes.items[node].self;
+        profile->tree.nodes.items[node].self = profile->baseline.items[node];
+        profile->baseline.items[node] = self;
+    }
+    struct tally total = profile->tree.total;
+    profile->tree.total = profile->baseline_total;
+    profile->baseline_total = total;
+}
+
+/* Taking the first run whole saves copying its names and nodes. */
+static void adopt(struct profile *differential, enum side side, struct profile *run)
+{
+    struct profile empty = *differential;
+    *differential = *run;
+    *run = empty;
+    run->notes = differential->notes;
+    differential->notes = empty.notes;
+    differential->facts.differential = true;
+    ARRAY_FREE(&differential->timeline);
+    if (side == SIDE_BEFORE)
+        swap_columns(differential);
+}
+
+struct error *differential_add(struct profile *differential, enum side side, struct profile *run)
+{
+    if (!differential->facts.differential) {
+        adopt(differential, side, run);
+        return NULL;
+    }
+    profile_rescale(differential, run->facts.scale);
+    profile_rescale(run, differential->facts.scale);
+    TRY(profile_check(run));
+    node_id *nodes = profile_import_nodes(differential, run);
+    for (size_t node = 0; node < run->tree.nodes.count; node++)
+        add_to_side(differential, side, nodes[node], run->tree.nodes.items[node].self);
+    free(nodes);
+    return profile_check(differential);
+}
+
+static long double lightest_stack(const struct profile *profile, const long double *factors)
+{
+    long double lightest = INFINITY;
+    for (node_id node = 0; node < profile->tree.nodes.count; node++) {
+        uint64_t weights[SIDE_COUNT] = {profile_baseline(profile, node).weight,
+                                        profile->tree.nodes.items[node].self.weight};
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            if (weights[side] && factors[side] != 1)
+                lightest = MIN(lightest, weights[side] * factors[side]);
+    }
+    return lightest;
+}
+
+/* Rounds the running sum rather than each weight, so that the total does not drift. */
+struct rounder {
+    long double factor;
+    uint64_t taken, given;
+};
+
+static struct tally round_next(struct rounder *rounder, struct tally tally)
+{
+    rounder->taken += tally.weight;
+    tally.weight = (uint64_t)roundl(rounder->taken * rounder->factor) - rounder->given;
+    rounder->given += tally.weight;
+    return tally;
+}
+
+/* Which stack gets a remainder depends on their order, so this takes them in the canonical one. */
+static void multiply(struct profile *profile, const long double *factors)
+{
+    struct catalog catalog;
+    struct outline outline;
+    catalog_init(&catalog, profile, SAME_FRAME, (struct label_style){0});
+    outline_init(&outline, profile, &catalog);
+    call_tree_deinit(&profile->tree);
+    call_tree_init(&profile->tree);
+    ARRAY_FREE(&profile->baseline);
+    profile->baseline_total = (struct tally){0};
+
+    struct rounder before = {factors[SIDE_BEFORE]}, after = {factors[SIDE_AFTER]};
+    for (node_id node = 0; node < outline.count; node++) {
+        const struct outline_row *row = &outline.rows[node];
+        if (node != NODE_ROOT) /* each row is new, so nodes get the numbers of rows */
+            profile_child(profile, row->parent, catalog.entries.items[row->entry].frame);
+        add_to_side(profile, SIDE_BEFORE, node, round_next(&before, outline.baseline[node]));
+        add_to_side(profile, SIDE_AFTER, node, round_next(&after, row->self));
+    }
+    outline_deinit(&outline);
+    catalog_deinit(&catalog);
+}
+
+struct error *differential_resize(struct profile *differential,
+                                  const long double totals[SIDE_COUNT])
+{
+    uint64_t sums[SIDE_COUNT] = {differential->baseline_total.weight,
+                                 differential->tree.total.weight};
+    long double factors[SIDE_COUNT], largest = MAX(totals[SIDE_BEFORE], totals[SIDE_AFTER]);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        factors[side] = sums[side] ? totals[side] / sums[side] : 1;
+    if (factors[SIDE_BEFORE] == 1 && factors[SIDE_AFTER] == 1)
+        return NULL;
+    if (largest >= 0x1p64L)
+        return error_new("the scaled weights pass the limit of 2^64 - 1");
+
+    long double lightest = lightest_stack(differential, factors), boost = 1;
+    for (int places = 0; places < MOST_EXTRA_PLACES; places++) {
+        if (lightest * boost >= LEAST_WEIGHT || largest * boost * 10 >= 0x1p63L)
+            break;
+        boost *= 10;
+        differential->facts.scale++;
+    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        factors[side] *= boost;
+    multiply(differential, factors);
+    return NULL;
+}
+
+void differential_extract(struct profile *plain, const struct profile *differential, enum side side)
+{
+    profile_copy(plain, differential);
+    if (side == SIDE_BEFORE)
+        swap_columns(plain);
+    ARRAY_FREE(&plain->baseline);
+    ARRAY_FREE(&plain->timeline);
+    plain->baseline_total = (struct tally){0};
+    plain->facts.differential = false;
+    profile_prune(plain);
+}
