@@ -79,6 +79,8 @@ static void load_facts(struct loader *loader)
     facts->has_samples = number_fact(loader, SVG_FACT_HAS_SAMPLES, 1);
     facts->wall_clock = number_fact(loader, SVG_FACT_WALL_CLOCK, 1);
     facts->differential = number_fact(loader, SVG_FACT_DIFFERENTIAL, 1);
+    facts->reversed = number_fact(loader, SVG_FACT_REVERSED, 1);
+    facts->spans = number_fact(loader, SVG_FACT_SPANS, 1);
     facts->frequency = (uint32_t)number_fact(loader, SVG_FACT_FREQUENCY, UINT32_MAX);
     facts->start = number_fact(loader, SVG_FACT_START, UINT64_MAX);
     facts->duration = number_fact(loader, SVG_FACT_DURATION, UINT64_MAX);

@@ -10,7 +10,7 @@
 #include "lib/base/digits.h"
 #include "lib/base/workers.h"
 
-#define BLOCK_MARK " class=\"cflame-profile\""
+#define BLOCK_MARK "<metadata class=\"cflame-profile\""
 
 enum {
     /* Parts are packed in parallel, and keep XML parsers under their limits on one run of text. */
@@ -97,8 +97,8 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
     packing.parts = memory_zeroed(packing.count, sizeof *packing.parts);
     workers_run((unsigned)MAX(MIN(threads, packing.count), 1), pack_parts, &packing);
 
-    buffer_format(out, "<metadata" BLOCK_MARK " data-version=\"%d\" data-size=\"%zu\">\n",
-                  SVG_BLOCK_VERSION, block.size);
+    buffer_format(out, BLOCK_MARK " data-version=\"%d\" data-size=\"%zu\">\n", SVG_BLOCK_VERSION,
+                  block.size);
     for (size_t i = 0; i < packing.count; i++) {
         buffer_add_string(out, "<part>");
         buffer_add(out, buffer_slice(&packing.parts[i]));
@@ -114,7 +114,7 @@ bool svg_block_is_markup(struct slice head)
 {
     static const char *const openings[] = {"<?xml ", "<!DOCTYPE ", "<svg xmlns", "<svg version",
                                            "<html>"};
-    if (slice_find(head, SLICE("<metadata" BLOCK_MARK " data-version=\"")) &&
+    if (slice_find(head, SLICE(BLOCK_MARK " data-version=\"")) &&
         slice_find(head, SLICE("\n<part>")))
         return true;
     head = slice_trim(head);

@@ -30,6 +30,8 @@ enum {
 #define SVG_FACT_HAS_SAMPLES "has_samples"
 #define SVG_FACT_WALL_CLOCK "wall_clock"
 #define SVG_FACT_DIFFERENTIAL "differential"
+#define SVG_FACT_REVERSED "reversed"
+#define SVG_FACT_SPANS "spans"
 #define SVG_FACT_FREQUENCY "frequency"
 #define SVG_FACT_START "start"
 #define SVG_FACT_DURATION "duration"

@@ -49,16 +49,20 @@ static void add_weight(struct buffer *out, const struct scene *scene, uint64_t w
         buffer_format(out, " %s", options->count_name);
 }
 
-static void add_samples(struct buffer *out, uint64_t count)
-{
-    amount_add_count(out, count);
-    buffer_add_string(out, count == 1 ? " sample" : " samples");
-}
-
-bool caption_counts_samples(const struct scene *scene)
+const char *caption_sample_name(const struct scene *scene)
 {
     const struct facts *facts = &scene->profile->facts;
-    return facts->has_samples && facts->unit != UNIT_SAMPLES;
+    if (!facts->has_samples || facts->unit == UNIT_SAMPLES)
+        return NULL;
+    return facts->spans ? "call" : "sample";
+}
+
+static void add_samples(struct buffer *out, const struct scene *scene, uint64_t count)
+{
+    amount_add_count(out, count);
+    buffer_add_byte(out, ' ');
+    buffer_add_string(out, caption_sample_name(scene) ?: "sample");
+    buffer_add_string(out, count == 1 ? "" : "s");
 }
 
 /* "+1.2 s" */
@@ -102,14 +106,16 @@ void caption_add_summary(struct buffer *out, const struct scene *scene)
         buffer_add(next_item(out, start), profile_fact(profile, FACT_EVENT));
     if (facts->frequency)
         buffer_format(out, "%s%u Hz", out->size > start ? " at " : "", facts->frequency);
+    if (facts->reversed)
+        buffer_add_string(next_item(out, start), "reversed");
 
     if (facts->differential) {
         add_change(next_item(out, start), scene, profile->baseline_total.weight,
                    profile->tree.total.weight);
         return;
     }
-    if (caption_counts_samples(scene))
-        add_samples(next_item(out, start), profile->tree.total.samples);
+    if (caption_sample_name(scene))
+        add_samples(next_item(out, start), scene, profile->tree.total.samples);
     add_weight(next_item(out, start), scene, profile->tree.total.weight);
     if (caption_shows_time(scene) && facts->wall_clock)
         buffer_add_string(out, " on and off CPU");
@@ -135,7 +141,7 @@ void caption_add_warnings(struct buffer *out, const struct scene *scene)
     uint64_t samples = MAX(profile->tree.total.samples, quality[QUALITY_CHECKED]);
     size_t start = out->size;
     if (quality[QUALITY_LOST]) {
-        add_samples(out, quality[QUALITY_LOST]);
+        add_samples(out, scene, quality[QUALITY_LOST]);
         buffer_add_string(out, " lost (");
         amount_add_share(out, quality[QUALITY_LOST], quality[QUALITY_LOST] + samples);
         buffer_add_byte(out, ')');
@@ -163,8 +169,8 @@ void caption_add_figures(struct buffer *out, const struct scene *scene, const st
     }
     add_weight(out, scene, box->total.weight);
     buffer_add_string(out, ", ");
-    if (box->total.samples && caption_counts_samples(scene)) {
-        add_samples(out, box->total.samples);
+    if (box->total.samples && caption_sample_name(scene)) {
+        add_samples(out, scene, box->total.samples);
         buffer_add_string(out, ", ");
     }
     buffer_add_decimal(out, (uint64_t)llround(box->width * 10000), 2);

@@ -91,6 +91,8 @@ static void save_facts(struct saver *saver)
     add_fact(saver, SVG_FACT_HAS_SAMPLES, facts->has_samples);
     add_fact(saver, SVG_FACT_WALL_CLOCK, facts->wall_clock);
     add_fact(saver, SVG_FACT_DIFFERENTIAL, facts->differential);
+    add_fact(saver, SVG_FACT_REVERSED, facts->reversed);
+    add_fact(saver, SVG_FACT_SPANS, facts->spans);
     add_fact(saver, SVG_FACT_FREQUENCY, facts->frequency);
     add_fact(saver, SVG_FACT_START, facts->start);
     add_fact(saver, SVG_FACT_DURATION, facts->duration);

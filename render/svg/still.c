@@ -21,6 +21,7 @@ enum {
 
 /* Inlined in a page, a style applies to all of it: so this holds nothing that options change. */
 static const char dark_style[] = "<style>@media (prefers-color-scheme:dark){"
+                                 ".cflame:root:has(.paper){background:#18181b}"
                                  ".cflame .paper{fill:#18181b}.cflame .ink{fill:#f4f4f5}"
                                  ".cflame .faint{fill:#a8a8b3}.cflame .alarm{fill:#fca58f}"
                                  "}</style>\n";
@@ -180,7 +181,7 @@ static void draw_self_change(struct painter *painter, const struct box *box, dou
                     (double)scene->outline.baseline[box->row].weight;
     double width = fabs(change) / painter->layout.whole * painter->span - 0.5;
     if (width >= 0.5)
-        add_rectangle(painter->out, right - width, y + scene->options.row_height - 4, width, 3,
+        add_rectangle(painter->out, right - width, y + scene->options.row_height - 3, width, 2,
                       change < 0 ? scene->self_shrank : scene->self_grew);
 }
 

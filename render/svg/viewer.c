@@ -47,6 +47,7 @@ static void set_words(struct teller *teller)
     svg_block_add_pair(&teller->body, "unit", caption_unit(scene));
     set_text(teller, "subtitle", scene->options.subtitle);
     set_text(teller, "notes", scene->options.notes);
+    set_text(teller, "sampleName", caption_sample_name(scene));
     set_text(teller, "nameType", scene->options.name_type);
     caption_add_summary(&teller->value, scene);
     set_value(teller, "summary");
@@ -91,7 +92,6 @@ static void set_numbers(struct teller *teller)
     set_number(teller, "factor", options->factor);
     set_number(teller, "scale", scene->profile->facts.scale);
     set_number(teller, "showsTime", caption_shows_time(scene));
-    set_number(teller, "showsSamples", caption_counts_samples(scene));
     set_number(teller, "inverted", options->inverted);
 }
 

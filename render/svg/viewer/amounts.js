@@ -13,7 +13,7 @@ export function formatCount(value, places = 0) {
 }
 
 /** @param {number} nanoseconds */
-function formatTime(nanoseconds) {
+export function formatTime(nanoseconds) {
   const seconds = Math.round(nanoseconds / 1e9);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;

@@ -52,6 +52,9 @@ export class CalleeTree {
    * @param {Column} column
    */
   self(branch, column) {
+    // A function's own time includes that of its recursive calls, which are further out.
+    if (!branch.parent && branch.look.id)
+      return this.arrangement.profile.byFunction(column).self[branch.look.id];
     return sumOver(column.self, branch.rows);
   }
 

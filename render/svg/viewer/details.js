@@ -4,8 +4,10 @@ import {
   formatCount,
   formatGrowth,
   formatShare,
+  formatTime,
   formatWeight,
 } from "./amounts.js";
+import { ChartTree } from "./chart.js";
 import { baseName, element } from "./dom.js";
 
 /** @typedef {import("./profile.js").Column} Column */
@@ -68,13 +70,15 @@ export class Details {
       }
       const count = samples && column === after && branch.rows.length ? amountIn(samples) : null;
       return figure(name, formatWeight(settings, amount), [
-        count ? `${formatCount(count)} sample${count === 1 ? "" : "s"}` : "",
+        count ? `${formatCount(count)} ${settings.sampleName}${count === 1 ? "" : "s"}` : "",
         `${formatShare(amount, Math.max(column.total[0], settings.leastTotal))} of all`,
         isInZoom
           ? `${formatShare(amount, zoom.width)} of ${zoom.parent ? "zoom" : "function"}`
           : "",
       ]);
     });
+    const time = tree instanceof ChartTree && tree.timeline.times[branch.sources[0]];
+    if (time) figures.push(figure("starts", `${formatTime(time)} in`, []));
     this.figures.replaceChildren(...figures);
   }
 }

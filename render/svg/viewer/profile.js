@@ -7,15 +7,16 @@ import { readSettings } from "./settings.js";
 /** An amount for each row: its own, and with its descendants'. */
 /** @typedef {{ self: Float64Array, total: Float64Array }} Column */
 
-/** The row of each moment, and the weight of all the moments before it. */
-/** @typedef {{ rows: number[], starts: number[] }} Timeline */
+/** Each moment's row, its nanoseconds since the first, and the weight of all those before it. */
+/** @typedef {{ rows: number[], times: number[], starts: number[] }} Timeline */
 
 /** @param {Cursor} section */
 function readTimeline(section) {
   /** @type {Timeline} */
-  const timeline = { rows: [], starts: [0] };
-  for (let sum = 0; section.hasMore(); section.number()) {
-    section.number();
+  const timeline = { rows: [], times: [], starts: [0] };
+  for (let time = 0, sum = 0; section.hasMore(); section.number()) {
+    const wait = section.number();
+    timeline.times.push(timeline.times.length ? (time += wait) : 0);
     timeline.rows.push(section.number());
     timeline.starts.push((sum += section.number()));
   }
@@ -42,10 +43,12 @@ export class Profile {
     this.before = sections.has("baseline.weights")
       ? this.readColumn(open("baseline.weights"))
       : null;
-    this.samples = this.settings.showsSamples ? this.readColumn(open("tree.samples")) : null;
+    this.samples = this.settings.sampleName ? this.readColumn(open("tree.samples")) : null;
     /** The larger of each stack's two weights, which leaves room for what was removed. */
     this.either = this.before ? this.largerOf(this.before, this.after) : this.after;
     this.timeline = sections.has("timeline") ? readTimeline(open("timeline")) : null;
+    /** @type {Map<Column, Column>} */
+    this.functionAmounts = new Map();
   }
 
   /**
@@ -113,6 +116,8 @@ export class Profile {
    * @returns {Column}
    */
   byFunction(column) {
+    const known = this.functionAmounts.get(column);
+    if (known) return known;
     const mainOf = Uint32Array.from(this.looks, (look) => look.main.id);
     const self = new Float64Array(mainOf.length);
     const total = new Float64Array(mainOf.length);
@@ -125,6 +130,7 @@ export class Profile {
         runsUntil[id] = this.end[row];
       }
     }
+    this.functionAmounts.set(column, { self, total });
     return { self, total };
   }
 }

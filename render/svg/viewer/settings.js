@@ -18,7 +18,7 @@ export function readSettings(section) {
 
     unit: text("unit"),
     showsTime: Boolean(number("showsTime")),
-    showsSamples: Boolean(number("showsSamples")),
+    sampleName: text("sampleName"),
     factor: number("factor"),
     scale: number("scale"),
 

@@ -55,14 +55,14 @@ export class FunctionTable {
   show(column, search) {
     if (column === this.column && search === this.search) return;
     const { profile } = this;
-    if (column !== this.column) {
-      this.column = column;
-      this.amounts = profile.byFunction(this.showsChange ? profile.after : column);
-      if (profile.before && this.showsChange) {
-        const before = profile.byFunction(profile.before);
-        for (const key of /** @type {const} */ (["self", "total"]))
-          this.amounts[key] = this.amounts[key].map((after, id) => after - before[key][id]);
-      }
+    this.column = column;
+    this.amounts = profile.byFunction(this.showsChange ? profile.after : column);
+    if (profile.before && this.showsChange) {
+      const before = profile.byFunction(profile.before);
+      this.amounts = {
+        self: this.amounts.self.map((after, id) => after - before.self[id]),
+        total: this.amounts.total.map((after, id) => after - before.total[id]),
+      };
     }
     this.search = search;
     this.list();
@@ -76,7 +76,7 @@ export class FunctionTable {
       .filter(
         (look) => (this.showsChange || amounts.total[look.id]) && search?.matches[look.id] !== 0,
       )
-      .sort((a, b) => (order ? order[b.id] - order[a.id] : 0));
+      .sort((a, b) => (order ? Math.abs(order[b.id]) - Math.abs(order[a.id]) : 0));
     if (this.isReversed) this.listed.reverse();
 
     const prefix = this.showsChange ? "Δ " : "";
@@ -123,12 +123,14 @@ export class FunctionTable {
 
   /** @param {Look} look */
   row(look) {
+    const place = baseName(look.module);
+    const isPlaceWorthShowing = look.kind !== "JIT" && !look.label.startsWith(`[${place}`);
     const name = element(
       "button",
       { title: `${look.label}\n${look.module}`.trim() },
       this.profile.settings.colouring === "name" ? swatch(look.fill) : "",
       look.forms.find((form, i, { length }) => form.length <= NAME_ROOM || i >= length - 2) ?? "",
-      element("span", { class: "faint" }, look.kind === "JIT" ? "" : `  ${baseName(look.module)}`),
+      element("span", { class: "faint" }, isPlaceWorthShowing ? `  ${place}` : ""),
     );
     const { self, total } = this.amounts;
     const cells = [this.cell(self[look.id]), this.cell(total[look.id]), element("td", {}, name)];
