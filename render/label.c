@@ -6,7 +6,7 @@
 #include "lib/base/text.h"
 
 enum {
-    FEWEST_CUT_COLUMNS = 3
+    FEWEST_CUT_COLUMNS = 4
 };
 
 /* Where the last two scopes of a name start, in its copy without template arguments. */
@@ -24,7 +24,8 @@ static struct slice without_location(struct slice name)
 {
     const char *place = slice_find(name, SLICE(" /")) ?: slice_find(name, SLICE(":/"));
     const char *bracket = slice_find(name, SLICE(" ("));
-    if (bracket && slice_ends_with(name, SLICE(")")))
+    if (bracket && slice_ends_with(name, SLICE(")")) &&
+        slice_find(slice_between(bracket, slice_end(name)), SLICE(".")))
         place = bracket;
     return place && place > name.data ? slice_between(name.data, place) : name;
 }
@@ -103,9 +104,15 @@ static size_t piece_size(struct slice rest)
     return rest.size - symbols.size + size;
 }
 
-static bool is_constructor(struct slice text)
+/* Java and Python have names that look like Rust's "::<T>". */
+static bool is_bracketed_name(struct slice text)
 {
-    return slice_starts_with(text, SLICE("<init>")) || slice_starts_with(text, SLICE("<clinit>"));
+    static const char *const starts[] = {"<init>",    "<clinit>",   "<module>",   "<lambda",
+                                         "<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (slice_starts_with(text, slice_of(starts[i])))
+            return true;
+    return false;
 }
 
 /* Copies `rest` without template arguments. */
@@ -115,10 +122,12 @@ static void add_bare(struct buffer *out, struct scopes *scopes, struct slice res
     while (rest.size) {
         size_t separator = separator_size(rest, dotted);
         struct slice after = slice_skip(rest, separator);
-        if (slice_starts_with(rest, SLICE("::<")) && !is_constructor(after)) {
+        if (slice_starts_with(rest, SLICE("::<")) && !is_bracketed_name(after)) {
             rest = slice_skip(after, group_size(after));
             continue;
         }
+        if (slice_starts_with(rest, SLICE(" <"))) /* as after "operator<" */
+            rest = slice_skip(rest, 1);
         size_t size = separator ?: piece_size(rest);
         if (rest.data[0] != '<' || scope_is_empty)
             buffer_add(out, slice_take(rest, size));

@@ -97,7 +97,7 @@ export class Controls {
     ]);
     const about =
       "Each box is a function, as wide as its share of the samples. " +
-      "Grey runs are boxes too narrow to draw: zoom in to see them.";
+      "Faint runs are boxes too narrow to draw: zoom in to see them.";
     const card = element(
       "div",
       { role: "dialog", "aria-label": "Help" },

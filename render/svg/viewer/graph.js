@@ -124,7 +124,9 @@ export class Graph {
     if (moved) {
       this.pointed = null;
       this.arrange();
-      const scroll = Math.max(picture.zoom.depth * this.settings.rowHeight - this.height / 4, 0);
+      const { rowHeight } = this.settings;
+      const hiddenRows = picture.zoom.depth - Math.floor(this.height / 4 / rowHeight);
+      const scroll = Math.max(hiddenRows, 0) * rowHeight;
       this.prepare(scroll);
       this.scroll = scroll;
     }

@@ -13,7 +13,7 @@
  */
 
 const LABEL_INSET = 3;
-const FEWEST_CUT_CHARACTERS = 2;
+const FEWEST_CUT_CHARACTERS = 3;
 const FADED = 0.38;
 
 export class Painter {
@@ -144,7 +144,7 @@ export class Painter {
     const [x, width] = this.snap(box);
     const length = width * Math.min(Math.abs(change) / box.branch.width, 1);
     this.context.fillStyle = change < 0 ? this.settings.selfShrank : this.settings.selfGrew;
-    this.context.fillRect(x + width - length, y + this.settings.rowHeight - 4, length, 3);
+    this.context.fillRect(x + width - length, y + this.settings.rowHeight - 3, length, 2);
   }
 
   /**
