@@ -1,0 +1,159 @@
+"""perf.data in each of its layouts, against perf's own reading of it."""
+
+import gzip
+import random
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+from harness import parse_folded, program, run, share
+from perf_files import DWARF, perf, record, record_output, stacks_of
+
+
+def workload(*flags):
+    return [program("known_shares.c", *flags), 150]
+
+
+def reported_sums(folder):
+    report = perf(folder, "report", "--stdio", "--no-group", "-g", "none", "--sort", "comm").decode()
+    return [int(count) for count in re.findall(r"# Event count \(approx.\): (\d+)", report)]
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    flags = ["--call-graph", "dwarf,2048"]
+    return record(tmp_path_factory.mktemp("recording"), workload(), flags)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["-z"],
+        ["--buildid-mmap", "-k", "mono"],
+        ["--no-buildid"],
+        ["--no-timestamp", "--per-thread"],
+        ["--data", "--weight", "--sample-cpu", "--sample-identifier", "--raw-samples", "--stat"],
+        ["--intr-regs", "--transaction", "--code-page-size", "--switch-events"],
+        ["-e", "page-faults", "-e", "task-clock/period=1000000/"],
+        ["-e", "{cpu-clock,page-faults}:S", "-F", "997", "--no-inherit"],
+    ],
+    ids=" ".join,
+)
+def test_the_total_is_perfs_whatever_the_samples_hold(tmp_path, flags):
+    stacks = stacks_of(record(tmp_path, workload(), [*DWARF, *flags]))
+    assert sum(stacks.values()) == max(reported_sums(tmp_path))
+    assert share(stacks, "_start", "main", "half") > 30
+
+
+@pytest.mark.parametrize("flags", [[], ["-z"]], ids=["plain", "compressed"])
+def test_a_stream_is_read_from_a_pipe_or_a_file(tmp_path, flags):
+    stream = record_output(tmp_path, workload(), [*DWARF, *flags], output="-")
+    (tmp_path / "saved").write_bytes(stream)
+    stacks = stacks_of(input=stream)
+    assert stacks == stacks_of(tmp_path / "saved")
+    assert share(stacks, "_start", "main", "half") > 30
+
+
+def test_a_file_is_read_through_a_pipe_or_gzip(recording):
+    expected, contents = stacks_of(recording), recording.read_bytes()
+    assert stacks_of(input=contents) == expected
+    assert stacks_of(input=gzip.compress(contents)) == expected
+    assert stacks_of("-n", 1, recording) == expected
+
+
+def test_frame_pointer_stacks_are_those_of_perf_script(tmp_path):
+    def own_frames(stacks):
+        """Libraries have several names for one function, and we add a marker."""
+        kept = Counter()
+        for stack, weight in stacks.items():
+            frames = [frame for frame in stack if frame != "[truncated]"]
+            kept[len(frames), *(frame for frame in frames if frame in functions)] += weight
+        return kept
+
+    functions = {"main", "one_round", "half", "fifth", "spin"}
+    data = record(tmp_path, workload("-fno-omit-frame-pointer"), ["-g"])
+    ours = stacks_of("--no-inline", data)
+    assert own_frames(ours) == own_frames(stacks_of(input=perf(tmp_path, "script", "--no-inline")))
+    assert share(ours, "main") > 50 and share(ours, "main", "[truncated]") == 0
+
+
+def test_one_of_several_events_is_kept_and_the_rest_are_named(tmp_path):
+    data = record(tmp_path, workload(), ["-e", "page-faults/period=1/", "-e", "cpu-clock", "-g"])
+    assert re.search("left out .* of page-faults", run("cflame-collapse", data).stderr)
+    faults = stacks_of("--event-filter", "page-faults", data)
+    assert sum(faults.values()) == min(reported_sums(tmp_path))
+    assert "no event 'cycles'" in run("cflame-collapse", "--event-filter=cycles", data, status=2).stderr
+
+
+def test_samples_without_callers_come_with_a_hint(tmp_path):
+    result = run("cflame-collapse", "--no-inline", record(tmp_path, workload(), []))
+    assert {len(stack) for stack in parse_folded(result.stdout)} == {2}
+    assert "--call-graph" in result.stderr
+
+
+def test_a_file_that_is_cut_short_gives_what_it_has(recording):
+    whole = recording.read_bytes()
+    unfinished = whole[:48] + bytes(8) + whole[56:]  # perf was killed before it wrote the size
+    for contents in whole, unfinished:
+        result = run("cflame-collapse", input=contents[: len(contents) // 2])
+        assert b"cut short" in result.stderr
+        assert 0 < sum(parse_folded(result.stdout.decode()).values()) < sum(stacks_of(recording).values())
+
+
+def test_what_cannot_be_read_names_the_command_to_use(recording, tmp_path):
+    swapped = b"2ELIFREP" + recording.read_bytes()[8:]
+    assert re.search(rb"big-endian.*perf script", run("cflame-collapse", input=swapped, status=2).stderr)
+    data = record(tmp_path, workload(), ["--threads"])
+    assert re.search("--threads.*perf script", run("cflame-collapse", data / "data", status=2).stderr)
+
+
+def test_damage_never_crashes_or_hangs(recording, tmp_path):
+    whole, generator = recording.read_bytes(), random.Random(1)
+    (tmp_path / "kallsyms").write_text("ffffffff81000000 T _text\n")
+    for _ in range(60):
+        damaged = bytearray(whole)
+        for _ in range(generator.choice([1, 10, 300])):
+            reach = generator.choice([400, 4000, len(whole), -8000])
+            damaged[int(generator.random() * reach)] = generator.choice([0, 1, 127, 255])
+        (tmp_path / "damaged").write_bytes(damaged)
+        flags = ["--no-inline", "--kallsyms", tmp_path / "kallsyms"]
+        result = run("cflame-collapse", *flags, tmp_path / "damaged", status=None, timeout=20)
+        assert result.returncode in (0, 2), result.stderr
+
+
+def versions():
+    return [program("stacks/named_loop.c", f"-DNAME={name}") for name in ("first_loop", "other_loop")]
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-buildid"], ["--buildid-mmap"]], ids=" ".join)
+@pytest.mark.parametrize("change", ["rm app", "rm app; cp other app", "cp other app"])
+@pytest.mark.parametrize("when", ["during", "after"])
+def test_a_binary_that_changed_gives_no_wrong_names(tmp_path, flags, change, when):
+    first, other = versions()
+    shutil.copy(first, tmp_path / "app")
+    shutil.copy(other, tmp_path / "other")
+    command = ["sh", "-c", f"./app; ./app; ./app; {change}"] if when == "during" else ["./app"]
+    data = record(tmp_path, command, [*DWARF, *flags])
+    if when == "after":
+        subprocess.run(change, shell=True, cwd=tmp_path, check=True)
+    result = run("cflame-collapse", data)
+    assert "other_loop" not in result.stdout
+    assert share(parse_folded(result.stdout), "[app]") > 50
+    assert re.search(r"/app (was rebuilt or replaced|.*(not|deleted))", result.stderr)
+
+
+def test_a_binary_that_is_built_and_run_in_one_recording_has_names(tmp_path):
+    data = record(tmp_path, ["sh", "-c", f"cp {versions()[0]} app; ./app"])
+    assert share(stacks_of(data), "main", "first_loop") > 50
+
+
+def test_another_machines_files_are_found_under_symfs(tmp_path):
+    app = shutil.copy(versions()[0], tmp_path / "app")
+    data = record(tmp_path, [app])
+    moved = tmp_path / "root" / app.relative_to("/")
+    moved.parent.mkdir(parents=True)
+    app.rename(moved)
+    assert share(stacks_of("--symfs", tmp_path / "root", data), "main", "first_loop") > 50

@@ -1,0 +1,87 @@
+"""Whole, named stacks from each language runtime."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import PROGRAMS, need, parse_folded, program, run, share
+from perf_files import record_output, share_matching
+
+SOURCES = PROGRAMS / "runtimes"
+NODE_FLAGS = "--perf-basic-prof --interpreted-frames-native-stack"
+JAVA_FLAGS = "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+NEWER_PYTHONS = list(filter(shutil.which, (f"python3.{minor}" for minor in range(12, 20))))
+
+
+def tool(name):
+    need(shutil.which(name), name)
+    return name
+
+
+def profile(folder, *command):
+    """Returns the stacks and the messages, and removes the files that the runtime left in /tmp."""
+    telling_pid = ["sh", "-c", 'echo $$; exec "$@"', "sh", *command]
+    flags = ["--call-graph", "dwarf,65528", "-k", "mono", "-m", "2M"]
+    pid = int(record_output(folder, telling_pid, flags))
+    try:
+        result = run("cflame-collapse", folder / "perf.data")
+    finally:
+        for name in f"perf-{pid}.map", f"jit-{pid}.dump":
+            Path("/tmp", name).unlink(missing_ok=True)
+    return parse_folded(result.stdout), result.stderr
+
+
+def assert_whole_and_named(stacks, pattern):
+    assert share(stacks, "[truncated]") < 3
+    assert share_matching(stacks, pattern) > 10
+
+
+@pytest.mark.parametrize("link_flags", ["", "-s -w"], ids=["as built", "stripped"])
+def test_go(tmp_path, link_flags):
+    cache = {"GOCACHE": str(tmp_path.parent / "go-cache"), "GOPATH": str(tmp_path / "go")}
+    build = [tool("go"), "build", "-ldflags", link_flags, "-o", "busy", SOURCES / "busy.go"]
+    subprocess.run(build, cwd=tmp_path, env=os.environ | cache, check=True)
+    stacks, _ = profile(tmp_path, "./busy", 600)
+    assert_whole_and_named(stacks, r"^busy;runtime.goexit;runtime.main;main.main;main.hotLoop;main.mix")
+
+
+def test_rust(tmp_path):
+    subprocess.run([tool("rustc"), "-O", "-g", SOURCES / "busy.rs"], cwd=tmp_path, check=True)
+    assert_whole_and_named(profile(tmp_path, "./busy", 300)[0], r"_start;.*;busy::main;busy::hot_loop")
+
+
+def test_node_has_one_frame_for_all_tiers_of_a_function(tmp_path):
+    stacks, messages = profile(tmp_path, tool("node"), *NODE_FLAGS.split(), SOURCES / "busy.js", 600)
+    assert_whole_and_named(stacks, r"_start;.*hotLoop \S*busy.js")
+    assert len({frame for stack in stacks for frame in stack if "hotLoop" in frame}) == 1
+    assert NODE_FLAGS not in messages
+
+
+def test_node_without_its_flags_is_told_them(tmp_path):
+    assert NODE_FLAGS in profile(tmp_path, tool("node"), SOURCES / "busy.js", 200)[1]
+
+
+def test_java_with_and_without_its_flags(tmp_path):
+    subprocess.run([tool("javac"), "-d", tmp_path, SOURCES / "Busy.java"], check=True)
+    stacks, messages = profile(tmp_path, "java", *JAVA_FLAGS.split(), "Busy", 1000)
+    assert_whole_and_named(stacks, r"Busy.hotLoop")
+    assert JAVA_FLAGS not in messages
+    assert JAVA_FLAGS in profile(tmp_path, "java", "Busy", 200)[1]
+
+
+def test_python_trampolines_without_frame_pointers(tmp_path):
+    python = shutil.copy(program("runtimes/trampoline.c"), tmp_path / "python3.12")
+    stacks, messages = profile(tmp_path, python, "with a map")
+    assert_whole_and_named(stacks, r"_start;.*;main;py::hot_loop:busy.py;evaluate")
+    assert "-X perf" not in messages
+    assert re.search("-X perf.*PYTHONPERFSUPPORT=1", profile(tmp_path, python)[1])
+
+
+if NEWER_PYTHONS:
+
+    def test_python(tmp_path):
+        stacks, _ = profile(tmp_path, NEWER_PYTHONS[-1], "-X", "perf", SOURCES / "busy.py", 400)
+        assert_whole_and_named(stacks, r"_start;.*;py::<module>.*;py::hot_loop")

@@ -1,0 +1,44 @@
+/* A stand-in for Python 3.12, which Debian 12 lacks. With an argument it does as `-X perf` does:
+ * it calls through generated code that has no frame pointer, and writes a map that names it. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __aarch64__
+/* stp x29, x30, [sp, -16]!; mov x29, sp; blr x0; ldp x29, x30, [sp], 16; ret */
+static const unsigned code[] = {0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0};
+#else
+/* sub $8,%rsp; call *%rdi; add $8,%rsp; ret */
+static const char code[] = "\x48\x83\xec\x08\xff\xd7\x48\x83\xc4\x08\xc3";
+#endif
+
+static volatile unsigned long sink;
+
+__attribute__((noinline)) static void evaluate(void)
+{
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+        for (int i = 0; i < 500000; i++)
+            sink++;
+}
+
+int main(int count, __attribute__((unused)) char **arguments)
+{
+    if (count == 1) {
+        evaluate();
+        return 0;
+    }
+    char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(page, code, sizeof code);
+    mprotect(page, 4096, PROT_READ | PROT_EXEC);
+    __builtin___clear_cache(page, page + sizeof code);
+
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, "%lx %zx py::hot_loop:busy.py\n", (unsigned long)page, sizeof code);
+    fclose(map);
+    ((void (*)(void (*)(void)))page)(evaluate);
+    return sink == 0;
+}

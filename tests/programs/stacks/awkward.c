@@ -1,0 +1,118 @@
+/* Spends its time where stacks are hard to unwind. Usage: awkward PLACE [ARGUMENT...] */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define APART __attribute__((noinline))
+
+static volatile unsigned long sink;
+
+APART static void burn(void)
+{
+    clock_t end = clock() + CLOCKS_PER_SEC / 10;
+    while (clock() < end)
+        for (int i = 0; i < 500000; i++)
+            sink++;
+}
+
+APART static void call_stubs(void)
+{
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
+        for (int i = 0; i < 500000; i++)
+            sink += labs(i) + (unsigned long)strlen((const char *)&sink + 7);
+}
+
+APART static void read_clock(void)
+{
+    struct timespec now;
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+        for (int i = 0; i < 20000; i++)
+            clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+static void handler(int number)
+{
+    burn();
+    sink += number;
+}
+
+APART static void be_interrupted(void)
+{
+    signal(SIGUSR1, handler);
+    sink += raise(SIGUSR1);
+}
+
+static void *in_thread(void *name)
+{
+    pthread_setname_np(pthread_self(), name);
+    burn();
+    sink++;
+    return NULL;
+}
+
+APART static void in_child(void)
+{
+    burn();
+    _exit(0);
+}
+
+APART static void recurse(long depth)
+{
+    volatile char local[64] = {1};
+    if (depth)
+        recurse(depth - 1);
+    else
+        burn();
+    sink += local[0];
+}
+
+/* gcc describes such a frame by DWARF expressions. */
+APART static void realign(size_t size)
+{
+    _Alignas(64) volatile char aligned[64] = {1};
+    volatile char *variable = __builtin_alloca(size);
+    variable[0] = 1;
+    burn();
+    sink += aligned[0] + variable[0];
+}
+
+APART static void load_each(char **paths)
+{
+    for (; *paths; paths++) {
+        void *library = dlopen(*paths, RTLD_NOW);
+        ((void (*)(void))dlsym(library, "enter"))();
+        dlclose(library);
+    }
+}
+
+int main(int count, char **arguments)
+{
+    const char *place = count > 1 ? arguments[1] : "";
+    pthread_t thread;
+    if (strcmp(place, "stubs") == 0) {
+        call_stubs();
+    } else if (strcmp(place, "vdso") == 0) {
+        read_clock();
+    } else if (strcmp(place, "signal") == 0) {
+        be_interrupted();
+    } else if (strcmp(place, "thread") == 0) {
+        pthread_create(&thread, NULL, in_thread, "helper");
+        pthread_join(thread, NULL);
+    } else if (strcmp(place, "child") == 0) {
+        if (fork() == 0)
+            in_child();
+        wait(NULL);
+    } else if (strcmp(place, "deep") == 0) {
+        recurse(strtol(arguments[2], NULL, 10));
+    } else if (strcmp(place, "realigned") == 0) {
+        realign((size_t)count * 8);
+    } else if (strcmp(place, "plugins") == 0) {
+        load_each(arguments + 2);
+    }
+    return sink == 1;
+}
