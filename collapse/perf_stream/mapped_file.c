@@ -79,13 +79,15 @@ struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
         .build_id = file->build_id,
         .inode = file->inode,
         .not_after = description->file_written ? description->file_written / SECOND + 1 : 0,
+        .kernel_release = slice_of(description->release ?: ""),
         .pid = file->map.task.pid,
         .start = file->map.start,
         .end = file->map.start + file->map.size,
     };
     if (request.build_id.size == 0) {
         request.build_id = description_build_id(description, file->path);
-        if (!images->options.symfs && replaced_while_recording(description, file, time))
+        uint64_t vouched_from = request.build_id.size ? description->file_written : UINT64_MAX;
+        if (!images->options.symfs && replaced_since_mapping(description, file, time, vouched_from))
             request.build_id = build_id_of(SLICE("replaced")); /* which no file has */
     }
     struct image *image = images_open_module(images, &request);

@@ -59,8 +59,8 @@ static bool was_written_after(const struct description *description, const struc
     return nanoseconds_of(status->stx_mtime) > mapped;
 }
 
-bool replaced_while_recording(const struct description *description, const struct mapped_file *file,
-                              uint64_t time)
+bool replaced_since_mapping(const struct description *description, const struct mapped_file *file,
+                            uint64_t time, uint64_t until)
 {
     struct utsname machine;
     if (!description->file_made || !description->host || uname(&machine) != 0 ||
@@ -71,7 +71,7 @@ bool replaced_while_recording(const struct description *description, const struc
     bool is_replaced = statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) == 0 &&
                        S_ISREG(status.stx_mode) &&
                        nanoseconds_of(status.stx_ctime) >= description->file_made &&
-                       nanoseconds_of(status.stx_ctime) <= description->file_written &&
+                       nanoseconds_of(status.stx_ctime) <= until &&
                        (is_another_inode(file, path, status.stx_ino) ||
                         was_written_after(description, &status, time));
     free(path);

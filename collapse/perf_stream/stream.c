@@ -32,7 +32,7 @@ struct perf_stream *perf_stream_new(const struct perf_stream_setup *setup)
         .read_privileged = setup->read_privileged,
         .context = setup->context,
     };
-    struct selection selection = {options->event_filter, options->wall_clock || setup->wall_clock};
+    struct selection selection = {options->event_filter, options->wall_clock};
     struct perf_stream *stream = memory_zeroed(1, sizeof *stream);
     stream->intake.is_live = setup->live;
     stream->intake.hold_after = UINT64_MAX;

@@ -28,10 +28,6 @@ struct perf_stream_setup {
      * through each process's own root, and the running kernel is the recorded one. */
     bool live;
 
-    /* Weights are elapsed time, and blocked time counts. The stream needs switch events, and for
-     * the blocking stacks a sample at every context switch. */
-    bool wall_clock;
-
     /* Optional. Appends a file that this user may not read: kallsyms, or the JIT map of another
      * user's process. May run on any thread. */
     struct error *(*read_privileged)(void *context, const char *path, struct buffer *contents);

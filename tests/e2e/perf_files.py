@@ -22,7 +22,7 @@ def perf(folder, *arguments, **options):
 
 
 def record_output(folder, command, flags=DWARF, output="perf.data", **options):
-    """Records into a file in `folder` and returns what the command wrote, or with "-" the stream."""
+    """Records in `folder`, and returns what the command wrote, or with "-" the stream."""
     flags = [*flags] if "-e" in flags else ["-e", "cpu-clock", "-F", "997", *flags]
     if not IS_ROOT and {"-g", "--call-graph"} & set(flags):
         flags.append("--user-callchains")
@@ -42,5 +42,5 @@ def stacks_of(*arguments, **options):
 
 def share_matching(stacks, pattern):
     """The percentage of the weight whose folded stack has a match for `pattern`."""
-    matching = sum(weight for stack, weight in stacks.items() if re.search(pattern, ";".join(stack)))
+    matching = sum(stacks[stack] for stack in stacks if re.search(pattern, ";".join(stack)))
     return 100 * matching / sum(stacks.values())

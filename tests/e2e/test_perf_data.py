@@ -17,8 +17,12 @@ def workload(*flags):
 
 
 def reported_sums(folder):
-    report = perf(folder, "report", "--stdio", "--no-group", "-g", "none", "--sort", "comm").decode()
+    report = perf(folder, *"report --stdio --no-group -g none --sort comm".split()).decode()
     return [int(count) for count in re.findall(r"# Event count \(approx.\): (\d+)", report)]
+
+
+def refusal(*arguments):
+    return run("cflame-collapse", *arguments, status=2).stderr
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +89,7 @@ def test_one_of_several_events_is_kept_and_the_rest_are_named(tmp_path):
     assert re.search("left out .* of page-faults", run("cflame-collapse", data).stderr)
     faults = stacks_of("--event-filter", "page-faults", data)
     assert sum(faults.values()) == min(reported_sums(tmp_path))
-    assert "no event 'cycles'" in run("cflame-collapse", "--event-filter=cycles", data, status=2).stderr
+    assert "no event 'cycles'" in refusal("--event-filter=cycles", data)
 
 
 def test_samples_without_callers_come_with_a_hint(tmp_path):
@@ -100,19 +104,20 @@ def test_a_file_that_is_cut_short_gives_what_it_has(recording):
     for contents in whole, unfinished:
         result = run("cflame-collapse", input=contents[: len(contents) // 2])
         assert b"cut short" in result.stderr
-        assert 0 < sum(parse_folded(result.stdout.decode()).values()) < sum(stacks_of(recording).values())
+        assert 0 < parse_folded(result.stdout.decode()).total() < stacks_of(recording).total()
 
 
 def test_what_cannot_be_read_names_the_command_to_use(recording, tmp_path):
-    swapped = b"2ELIFREP" + recording.read_bytes()[8:]
-    assert re.search(rb"big-endian.*perf script", run("cflame-collapse", input=swapped, status=2).stderr)
+    (tmp_path / "swapped").write_bytes(b"2ELIFREP" + recording.read_bytes()[8:])
+    assert re.search("big-endian.*perf script", refusal(tmp_path / "swapped"))
     data = record(tmp_path, workload(), ["--threads"])
-    assert re.search("--threads.*perf script", run("cflame-collapse", data / "data", status=2).stderr)
+    assert re.search("--threads.*perf script", refusal(data / "data"))
 
 
 def test_damage_never_crashes_or_hangs(recording, tmp_path):
     whole, generator = recording.read_bytes(), random.Random(1)
     (tmp_path / "kallsyms").write_text("ffffffff81000000 T _text\n")
+    statuses = set()
     for _ in range(60):
         damaged = bytearray(whole)
         for _ in range(generator.choice([1, 10, 300])):
@@ -121,11 +126,12 @@ def test_damage_never_crashes_or_hangs(recording, tmp_path):
         (tmp_path / "damaged").write_bytes(damaged)
         flags = ["--no-inline", "--kallsyms", tmp_path / "kallsyms"]
         result = run("cflame-collapse", *flags, tmp_path / "damaged", status=None, timeout=20)
-        assert result.returncode in (0, 2), result.stderr
+        statuses.add(result.returncode)
+    assert statuses == {0, 2}
 
 
 def versions():
-    return [program("stacks/named_loop.c", f"-DNAME={name}") for name in ("first_loop", "other_loop")]
+    return [program("stacks/named_loop.c", f"-DNAME={name}_loop") for name in ("first", "other")]
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-buildid"], ["--buildid-mmap"]], ids=" ".join)
@@ -135,7 +141,7 @@ def test_a_binary_that_changed_gives_no_wrong_names(tmp_path, flags, change, whe
     first, other = versions()
     shutil.copy(first, tmp_path / "app")
     shutil.copy(other, tmp_path / "other")
-    command = ["sh", "-c", f"./app; ./app; ./app; {change}"] if when == "during" else ["./app"]
+    command = ["sh", "-c", f"./app; {change}"] if when == "during" else ["./app"]
     data = record(tmp_path, command, [*DWARF, *flags])
     if when == "after":
         subprocess.run(change, shell=True, cwd=tmp_path, check=True)

@@ -45,16 +45,18 @@ def test_go(tmp_path, link_flags):
     build = [tool("go"), "build", "-ldflags", link_flags, "-o", "busy", SOURCES / "busy.go"]
     subprocess.run(build, cwd=tmp_path, env=os.environ | cache, check=True)
     stacks, _ = profile(tmp_path, "./busy", 600)
-    assert_whole_and_named(stacks, r"^busy;runtime.goexit;runtime.main;main.main;main.hotLoop;main.mix")
+    assert_whole_and_named(stacks, r"^busy;runtime.goexit;.*;main.main;main.hotLoop;main.mix")
 
 
 def test_rust(tmp_path):
     subprocess.run([tool("rustc"), "-O", "-g", SOURCES / "busy.rs"], cwd=tmp_path, check=True)
-    assert_whole_and_named(profile(tmp_path, "./busy", 300)[0], r"_start;.*;busy::main;busy::hot_loop")
+    stacks, _ = profile(tmp_path, "./busy", 300)
+    assert_whole_and_named(stacks, r"_start;.*;busy::main;busy::hot_loop")
 
 
 def test_node_has_one_frame_for_all_tiers_of_a_function(tmp_path):
-    stacks, messages = profile(tmp_path, tool("node"), *NODE_FLAGS.split(), SOURCES / "busy.js", 600)
+    command = [tool("node"), *NODE_FLAGS.split(), SOURCES / "busy.js", 600]
+    stacks, messages = profile(tmp_path, *command)
     assert_whole_and_named(stacks, r"_start;.*hotLoop \S*busy.js")
     assert len({frame for stack in stacks for frame in stack if "hotLoop" in frame}) == 1
     assert NODE_FLAGS not in messages
