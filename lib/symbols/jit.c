@@ -106,10 +106,11 @@ static void refresh_map(struct jit_code *code)
 {
     struct growing_file *map = &code->map;
     struct jit_birth birth = {code->refreshed_at, UINT64_MAX};
-    if (code->options.live)
+    bool can_date = code->options.live && !code->options.has_other_clock;
+    if (can_date)
         code->refreshed_at = clock_now();
     while (growing_file_read(map) != GROWTH_NONE) {
-        if (code->options.live)
+        if (can_date)
             birth.latest = clock_now();
         size_t used = perf_map_parse(&code->map_index, buffer_slice(&map->unused), birth);
         bool is_endless = map->unused.size - used > LONGEST_MAP_LINE;
@@ -127,7 +128,7 @@ static void refresh_dump(struct jit_code *code)
     struct growing_file *dump = &code->dump;
     for (enum growth growth; dump->path && (growth = growing_file_read(dump)) != GROWTH_NONE;) {
         if (growth == GROWTH_AFRESH)
-            code->dump_state = (struct jitdump){0};
+            code->dump_state = (struct jitdump){.has_own_clock = code->options.has_other_clock};
         growing_file_consume(
             dump, jitdump_parse(&code->dump_index, &code->dump_state, buffer_slice(&dump->unused)));
     }
@@ -136,10 +137,10 @@ static void refresh_dump(struct jit_code *code)
 bool jit_code_refresh(struct jit_code *code)
 {
     pthread_mutex_lock(&code->lock);
-    size_t before = code->map_index.count + code->dump_index.count;
+    size_t before = code->map_index.entries.count + code->dump_index.entries.count;
     refresh_map(code);
     refresh_dump(code);
-    bool has_grown = code->map_index.count + code->dump_index.count > before;
+    bool has_grown = code->map_index.entries.count + code->dump_index.entries.count > before;
     pthread_mutex_unlock(&code->lock);
     return has_grown;
 }
@@ -147,7 +148,7 @@ bool jit_code_refresh(struct jit_code *code)
 bool jit_code_has_names(struct jit_code *code)
 {
     pthread_mutex_lock(&code->lock);
-    bool has_names = code->map_index.count || code->dump_index.count;
+    bool has_names = code->map_index.entries.count || code->dump_index.entries.count;
     pthread_mutex_unlock(&code->lock);
     return has_names;
 }

@@ -33,7 +33,7 @@ struct jit_function {
     uint64_t start, size;
 };
 
-/* The function that was at `address` at `time` (nanoseconds on the recording's clock, which must be
- * CLOCK_MONOTONIC; otherwise pass 0). NULL if none is known yet, or if there were several and
- * nothing tells which. */
+/* The function that was at `address` when a sample was taken there at `time` (nanoseconds on the
+ * recording's clock, or 0 if unknown). NULL if none is known yet, or if there were several and
+ * nothing tells which. Earlier samples help to place later ones, so ask in order of time. */
 const struct jit_function *jit_code_find(struct jit_code *code, uint64_t address, uint64_t time);

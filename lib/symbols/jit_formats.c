@@ -36,7 +36,7 @@ static size_t parse_header(struct jitdump *dump, struct slice bytes)
     cursor_u32(&header); /* version */
     uint32_t size = cursor_u32(&header);
     cursor_bytes(&header, 20); /* machine, padding, process and time */
-    dump->has_own_clock = cursor_u64(&header) & JITDUMP_CPU_CLOCK;
+    dump->has_own_clock |= cursor_u64(&header) & JITDUMP_CPU_CLOCK;
     if (header.overrun)
         return 0;
     dump->is_unusable = magic != JITDUMP_MAGIC || size < JITDUMP_HEADER_SIZE || size > RECORD_LIMIT;

@@ -7,11 +7,11 @@
 /* Lines of "START SIZE name", which have no times of their own. */
 size_t perf_map_parse(struct jit_index *index, struct slice text, struct jit_birth birth);
 
-/* All zeroes is the state at the start of a file. */
+/* At the start of a file, only the last field may be set. */
 struct jitdump {
     bool has_header;
     bool is_unusable;
-    bool has_own_clock; /* the CPU's counter, which cannot be compared with a sample's time */
+    bool has_own_clock; /* its times cannot be compared with those of samples */
 };
 
 size_t jitdump_parse(struct jit_index *index, struct jitdump *dump, struct slice bytes);

@@ -33,9 +33,11 @@ void jit_index_add(struct jit_index *index, struct jit_function function, struct
     ARRAY_EXTEND(&index->buckets, bucket + 1);
 
     function.name = interner_key(&index->names, interner_add(&index->names, function.name));
-    struct jit_entry *entry = arena_allocate(&index->entries, sizeof *entry);
-    *entry = (struct jit_entry){function, birth, index->count++, index->buckets.items[bucket]};
+    struct jit_entry *entry = arena_allocate(&index->arena, sizeof *entry);
+    *entry =
+        (struct jit_entry){function, birth, index->entries.count, index->buckets.items[bucket]};
     index->buckets.items[bucket] = entry;
+    ARRAY_PUSH(&index->entries, entry);
 }
 
 /* Entries that could each be the answer, which is of use only if they agree on the name. */
@@ -46,9 +48,10 @@ struct suspects {
 
 static void suspect(struct suspects *suspects, const struct jit_entry *entry)
 {
-    if (!suspects->first)
+    const struct jit_entry *first = suspects->first;
+    suspects->disagree |= first && first->function.name.data != entry->function.name.data;
+    if (!first || entry->order < first->order)
         suspects->first = entry;
-    suspects->disagree |= suspects->first->function.name.data != entry->function.name.data;
 }
 
 struct verdict {
@@ -73,8 +76,17 @@ static void weigh_bucket(const struct jit_index *index, struct bucket_key key, u
     }
 }
 
-const struct jit_function *jit_index_find(const struct jit_index *index, uint64_t address,
-                                          uint64_t time)
+/* Code that ran at `time` had appeared by then, and so had all that was listed before it. That
+ * dates the lines of a map, and rules out the functions that they replaced. */
+static void witness(struct jit_index *index, const struct jit_entry *entry, uint64_t time)
+{
+    for (; index->witnessed <= entry->order; index->witnessed++) {
+        struct jit_birth *birth = &index->entries.items[index->witnessed]->birth;
+        birth->latest = MIN(birth->latest, time);
+    }
+}
+
+const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time)
 {
     struct verdict verdict = {0};
     for (uint64_t widths = index->widths; widths; widths &= widths - 1) {
@@ -85,6 +97,8 @@ const struct jit_function *jit_index_find(const struct jit_index *index, uint64_
     }
     if (verdict.last_before)
         suspect(&verdict.around, verdict.last_before);
+    if (verdict.around.first && time)
+        witness(index, verdict.around.first, time);
     /* A JVM lists its code only as it exits, long after the samples. */
     const struct suspects *best = verdict.around.first ? &verdict.around : &verdict.after;
     return best->first && !best->disagree ? &best->first->function : NULL;
@@ -92,7 +106,8 @@ const struct jit_function *jit_index_find(const struct jit_index *index, uint64_
 
 void jit_index_deinit(struct jit_index *index)
 {
-    arena_deinit(&index->entries);
+    arena_deinit(&index->arena);
+    ARRAY_FREE(&index->entries);
     interner_deinit(&index->names);
     interner_deinit(&index->bucket_keys);
     ARRAY_FREE(&index->buckets);

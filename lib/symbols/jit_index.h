@@ -11,19 +11,19 @@ struct jit_birth {
 };
 
 struct jit_index {
-    struct arena entries;
+    struct arena arena;
+    ARRAY(struct jit_entry *) entries; /* in the order in which they appeared */
+    size_t witnessed;                  /* how many of them a sample has shown to exist */
     struct interner names;
     struct interner bucket_keys;
     ARRAY(struct jit_entry *) buckets;
     uint64_t widths; /* a bit for each size of bucket in use */
-    size_t count;
 };
 
 /* Functions must be added in the order in which they appeared. */
 void jit_index_add(struct jit_index *index, struct jit_function function, struct jit_birth birth);
 
 /* As jit_code_find(). */
-const struct jit_function *jit_index_find(const struct jit_index *index, uint64_t address,
-                                          uint64_t time);
+const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time);
 
 void jit_index_deinit(struct jit_index *index);

@@ -75,14 +75,15 @@ Test(jit_code, tells_apart_the_functions_at_a_reused_address_where_it_can)
     expect_name(0x1800, clock_now(), "new");
 }
 
-Test(jit_code, gives_no_name_for_a_reused_address_without_times)
+Test(jit_code, names_a_reused_address_without_times_only_once_later_code_has_run)
 {
     follow(false, 0);
     append(MAP, SLICE("1000 20 old\n1010 20 new\n2000 10 twice\n2000 10 twice\n"));
     expect_name(0x1000, 5, "old");
     expect_name(0x1010, 5, "?");
-    expect_name(0x1020, 5, "new");
-    expect_name(0x2000, 5, "twice");
+    expect_name(0x2000, 7, "twice");
+    expect_name(0x1010, 8, "new");
+    expect_name(0x1010, 6, "?");
 }
 
 Test(jit_code, starts_again_on_a_map_that_was_rewritten)
