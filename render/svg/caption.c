@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/base/clock.h"
 #include "lib/profile/amount.h"
 
 struct slice caption_title(const struct scene *scene)
@@ -95,6 +96,33 @@ static struct buffer *next_item(struct buffer *out, size_t start)
     return out;
 }
 
+/* The nanoseconds of CPU time that the samples stand for; 0 if that cannot be told. */
+static uint64_t sampled_time(const struct profile *profile)
+{
+    const struct facts *facts = &profile->facts;
+    uint64_t weight = profile->tree.total.weight + facts->quality[QUALITY_FILTERED];
+    if (facts->wall_clock || facts->differential || facts->scale)
+        return 0;
+    if (facts->unit == UNIT_NANOSECONDS)
+        return weight;
+    bool counts_ticks = facts->unit == UNIT_SAMPLES && facts->frequency;
+    return counts_ticks ? (uint64_t)MIN((double)weight * SECOND / facts->frequency, 0x1p63) : 0;
+}
+
+/* "sampled 97.8% of 1.30 s of CPU time": a fact, or a warning if it is under nine tenths. */
+static void add_coverage(struct buffer *out, size_t start, const struct profile *profile,
+                         bool as_warning)
+{
+    uint64_t used = profile->facts.quality[QUALITY_CPU_TIME], sampled = sampled_time(profile);
+    if (!used || !sampled || as_warning != (sampled < used - used / 10))
+        return;
+    buffer_add_string(next_item(out, start), "sampled ");
+    amount_add_share(out, MIN(sampled, used), used);
+    buffer_add_string(out, " of ");
+    amount_add_time(out, used);
+    buffer_add_string(out, " of CPU time");
+}
+
 void caption_add_summary(struct buffer *out, const struct scene *scene)
 {
     const struct profile *profile = scene->profile;
@@ -121,6 +149,7 @@ void caption_add_summary(struct buffer *out, const struct scene *scene)
         buffer_add_string(out, " on and off CPU");
     else if (caption_shows_time(scene) || caption_unit(scene).size == 0)
         buffer_add_string(out, " in total");
+    add_coverage(out, start, profile, false);
     if (facts->duration) {
         buffer_add_string(next_item(out, start), "recorded for ");
         amount_add_time(out, facts->duration);
@@ -150,6 +179,7 @@ void caption_add_warnings(struct buffer *out, const struct scene *scene)
         amount_add_share(next_item(out, start), truncated, MAX(samples, truncated));
         buffer_add_string(out, " of stacks truncated");
     }
+    add_coverage(out, start, profile, true);
     if (profile->facts.text[FACT_PARTIAL])
         buffer_format(next_item(out, start), "partial: %s",
                       profile_fact(profile, FACT_PARTIAL).data);
