@@ -38,10 +38,16 @@ static bool is_new(struct table *table, uint32_t id)
     return true;
 }
 
+static void finish_section(struct saver *saver, const char *name, struct buffer *body)
+{
+    if (body->size)
+        svg_block_add_section(saver->block, name, body);
+    buffer_deinit(body);
+}
+
 static void finish_table(struct saver *saver, const char *name, struct table *table)
 {
-    svg_block_add_section(saver->block, name, &table->body);
-    buffer_deinit(&table->body);
+    finish_section(saver, name, &table->body);
     free(table->number_of);
 }
 
@@ -129,44 +135,64 @@ static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
     return a;
 }
 
-/* Saves one number of each row; they lie `stride` bytes apart. Weights are often all multiples of
- * one sampling period, which is then written only once. */
-static void save_column(struct saver *saver, const char *name, const uint64_t *first, size_t stride,
-                        uint32_t count)
+/* A number for each row. Weights are often all multiples of one sampling period, which is then
+ * written only once, as the divisor. */
+struct column {
+    struct buffer body;
+    uint64_t divisor;
+};
+
+struct tally_columns {
+    struct column weights, samples;
+};
+
+static void survey(struct tally_columns *columns, struct tally tally)
 {
-    size_t step = stride / sizeof *first;
-    uint64_t divisor = 0;
-    for (size_t row = 0; row < count && divisor != 1; row++)
-        if (first[row * step] != divisor)
-            divisor = greatest_common_divisor(divisor, first[row * step]);
-    buffer_add_varint(&saver->body, divisor);
-    for (size_t row = 0; row < count; row++) {
-        uint64_t value = first[row * step];
-        buffer_add_varint(&saver->body, value && divisor > 1 ? value / divisor : value);
-    }
-    svg_block_add_section(saver->block, name, &saver->body);
+    if (tally_is_empty(tally))
+        return;
+    if (columns->weights.divisor != 1)
+        columns->weights.divisor = greatest_common_divisor(tally.weight, columns->weights.divisor);
+    if (columns->samples.divisor != 1)
+        columns->samples.divisor = greatest_common_divisor(tally.samples, columns->samples.divisor);
 }
 
+static inline void add_to_column(struct column *column, uint64_t value)
+{
+    if (UNLIKELY(column->body.size == 0))
+        buffer_add_varint(&column->body, column->divisor);
+    buffer_add_varint(&column->body, column->divisor > 1 ? value / column->divisor : value);
+}
+
+/* The rows far outgrow the cache, so all the columns are made in the same two passes. */
 static void save_tree(struct saver *saver, const struct outline *outline)
 {
     const struct outline_row *rows = outline->rows;
-    uint32_t count = outline->count;
-    for (uint32_t row = 1; row < count; row++)
-        buffer_add_varint(&saver->body, rows[row - 1].depth + 1 - rows[row].depth);
-    svg_block_add_section(saver->block, SVG_SECTION_CLIMBS, &saver->body);
-    for (uint32_t row = 1; row < count; row++)
-        buffer_add_varint(&saver->body, rows[row].entry);
-    svg_block_add_section(saver->block, SVG_SECTION_NODE_FRAMES, &saver->body);
-
-    save_column(saver, SVG_SECTION_WEIGHTS, &rows->self.weight, sizeof *rows, count);
-    save_column(saver, SVG_SECTION_SAMPLES, &rows->self.samples, sizeof *rows, count);
     const struct tally *baseline = outline->baseline;
-    if (baseline) {
-        save_column(saver, SVG_SECTION_BASELINE_WEIGHTS, &baseline->weight, sizeof *baseline,
-                    count);
-        save_column(saver, SVG_SECTION_BASELINE_SAMPLES, &baseline->samples, sizeof *baseline,
-                    count);
+    struct tally_columns after = {0}, before = {0};
+    struct buffer climbs = {0}, frames = {0};
+    for (uint32_t row = 0; row < outline->count; row++) {
+        survey(&after, rows[row].self);
+        if (baseline)
+            survey(&before, baseline[row]);
     }
+    for (uint32_t row = 0; row < outline->count; row++) {
+        if (row) {
+            buffer_add_varint(&climbs, rows[row - 1].depth + 1 - rows[row].depth);
+            buffer_add_varint(&frames, rows[row].entry);
+        }
+        add_to_column(&after.weights, rows[row].self.weight);
+        add_to_column(&after.samples, rows[row].self.samples);
+        if (baseline) {
+            add_to_column(&before.weights, baseline[row].weight);
+            add_to_column(&before.samples, baseline[row].samples);
+        }
+    }
+    finish_section(saver, SVG_SECTION_CLIMBS, &climbs);
+    finish_section(saver, SVG_SECTION_NODE_FRAMES, &frames);
+    finish_section(saver, SVG_SECTION_WEIGHTS, &after.weights.body);
+    finish_section(saver, SVG_SECTION_SAMPLES, &after.samples.body);
+    finish_section(saver, SVG_SECTION_BASELINE_WEIGHTS, &before.weights.body);
+    finish_section(saver, SVG_SECTION_BASELINE_SAMPLES, &before.samples.body);
 }
 
 static void save_timeline(struct saver *saver, const struct outline *outline)
