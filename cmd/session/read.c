@@ -26,8 +26,9 @@ static void show_progress(struct input_watcher *watcher, uint64_t position, uint
     if (now < progress->due)
         return;
     progress->due = now + SECOND / 10;
-    char amount[8];
-    humanize_number(amount, sizeof amount, (int64_t)position, "B", HN_AUTOSCALE, HN_DIVISOR_1000);
+    char amount[sizeof "999 MB"];
+    humanize_number(amount, sizeof amount, (int64_t)position, "B", HN_AUTOSCALE,
+                    HN_DECIMAL | HN_DIVISOR_1000);
     if (position <= size)
         message_status("read %s (%u%%) of %s", amount, (unsigned)(position * 100 / size),
                        progress->name);
@@ -85,6 +86,13 @@ static struct error *no_reader(const char *format, struct slice head)
     return error;
 }
 
+static bool has_only_carriage_returns(struct slice head)
+{
+    head = slice_trim(head);
+    return memchr(head.data, '\r', head.size) && !memchr(head.data, '\n', head.size) &&
+           !memchr(head.data, '\0', head.size);
+}
+
 static struct error *read_input(const struct reading *reading, struct input *input,
                                 struct profile *profile)
 {
@@ -95,6 +103,9 @@ static struct error *read_input(const struct reading *reading, struct input *inp
         profile_note(profile, false, "%s is empty", input->name);
         return NULL;
     }
+    if (has_only_carriage_returns(head))
+        return error_new(
+            "its lines end in a carriage return alone; convert it with tr '\\r' '\\n'");
     for (const struct reader *const *reader = readers; *reader; reader++) {
         if (reading->format ? strcmp((*reader)->name, reading->format) == 0
                             : (*reader)->recognise(head)) {

@@ -27,8 +27,9 @@ static bool is_header(enum layout layout, struct slice line, struct perf_header 
     if (perf_split_at_time(line, header))
         return true;
     if (layout == LAYOUT_EVENT && line.data[0] != '#' && perf_split_at_event(line, header))
-        /* A frame's symbol may hold a word that ends in a colon. */
-        return !perf_is_frame(line) || perf_parse_task(header->task).tid != TASK_UNKNOWN;
+        /* A warning, or a frame's symbol, may also hold a word that ends in a colon. */
+        return perf_parse_task(header->task).tid != TASK_UNKNOWN ||
+               slice_ends_with(line, SLICE(": ")) || perf_find_location(header->rest).size;
     if (layout != LAYOUT_FLAT || perf_find_location(line).size == 0)
         return false;
     perf_split_bare(line, header);
@@ -39,9 +40,14 @@ static bool is_header_of_chain(enum layout layout, struct slice line, struct per
 {
     if (layout != LAYOUT_CHAIN)
         return line.data[0] != '\t' && perf_split_at_event(line, header) &&
-               perf_parse_task(header->task).tid != TASK_UNKNOWN;
+               (layout == LAYOUT_EVENT || perf_parse_task(header->task).tid != TASK_UNKNOWN);
     perf_split_bare(line, header);
     return true;
+}
+
+static bool is_remark(struct slice line)
+{
+    return slice_starts_with(line, SLICE("#")) || slice_starts_with(line, SLICE("PERF_RECORD_"));
 }
 
 /* Takes the lines up to the next blank line or header. */
@@ -55,22 +61,32 @@ static struct slice take_chain(enum layout layout, struct slice *text)
         struct slice rest = *text;
         struct slice line = slice_split(&rest, '\n');
         struct perf_header header;
-        if (slice_trim(line).size == 0 || is_header(layout, line, &header))
+        bool is_blank = slice_trim(line).size == 0 && line.data[0] != '\t';
+        if (is_blank || is_remark(line) || is_header(layout, line, &header))
             break;
         *text = rest;
     }
     return slice_between(start, text->data);
 }
 
+static bool ends_with_module(struct slice line)
+{
+    line = slice_trim(line);
+    const char *open = slice_find_last(line, '(');
+    return slice_ends_with(line, SLICE(")")) && open && open > line.data && open[-1] == ' ';
+}
+
 /* For the input's last sample, whose last line has no end. An editor may have left it so, but a
- * line that lacks the module that the others have was cut, and so were the callers after it. */
+ * line that lacks the module that others have was cut, and so were the callers after it. */
 static void check_last_sample(struct text_parser *parser, struct perf_sample *sample)
 {
-    struct slice last = scan_last_line(sample->chain), lines = sample->chain;
-    struct slice first = slice_trim(slice_split(&lines, '\n'));
-    bool has_modules = lines.size == 0 || slice_ends_with(first, SLICE(")"));
+    struct slice last = scan_last_line(sample->chain);
+    struct slice others = slice_between(sample->chain.data, last.data);
+    bool has_modules = others.size == 0;
+    while (others.size && !has_modules)
+        has_modules = ends_with_module(slice_split(&others, '\n'));
     bool is_source = last.data[0] == ' ' && !perf_is_frame(last);
-    if (is_source || !has_modules || slice_ends_with(slice_trim(last), SLICE(")")))
+    if (is_source || !has_modules || ends_with_module(last))
         return;
     sample->chain.size -= last.size;
     sample->is_cut = true;
@@ -81,7 +97,7 @@ static void check_last_sample(struct text_parser *parser, struct perf_sample *sa
 static bool is_whole_header(struct slice line)
 {
     line = slice_trim(line);
-    return slice_ends_with(line, SLICE(":")) || slice_ends_with(line, SLICE(")"));
+    return slice_ends_with(line, SLICE(":")) || ends_with_module(line);
 }
 
 /* Takes one record, or one line that starts none. */
@@ -97,7 +113,7 @@ static void parse_record(struct perf_parser *parser, enum layout layout, struct 
         *text = record;
     } else if (!is_header(layout, line, &sample.header) &&
                !(starts_chain(*text) && is_header_of_chain(layout, line, &sample.header))) {
-        if (line.data[0] != '#' && !slice_starts_with(line, SLICE("PERF_RECORD_")))
+        if (!is_remark(line))
             parser_skip(&parser->base, line);
         return;
     } else if (UNLIKELY(line.size == record.size) && !is_whole_header(line)) {
@@ -141,6 +157,13 @@ static bool surely_starts_chain(struct slice text)
            (line.data[0] == '\t' || slice_ends_with(slice_trim(line), SLICE(")")));
 }
 
+/* An address alone could be one of dtrace's counts. */
+static bool is_flat_sample(struct slice line)
+{
+    struct slice location = perf_find_location(line);
+    return slice_take_word(&location).size && slice_trim(location).size;
+}
+
 static enum layout layout_of(struct slice head)
 {
     size_t lines = 0, locations = 0;
@@ -158,14 +181,14 @@ static enum layout layout_of(struct slice head)
                 (measure.event.size && perf_parse_task(header.task).tid != TASK_UNKNOWN))
                 return LAYOUT_TIMED;
         }
-        if (!is_inside_chain && is_header(LAYOUT_EVENT, line, &header) &&
-            (has_chain || perf_find_location(header.rest).size))
+        if (!is_inside_chain && !is_remark(line) && perf_split_at_event(line, &header) &&
+            line.data[0] != '\t' && (has_chain || perf_find_location(header.rest).size))
             layout = LAYOUT_EVENT;
         else if (has_chain && layout == LAYOUT_UNKNOWN && head.data[0] == '\t')
             layout = LAYOUT_CHAIN;
         is_inside_chain = has_chain;
         lines += slice_trim(line).size && line.data[0] != '#';
-        locations += slice_ends_with(slice_trim(line), SLICE(")")) && perf_find_location(line).size;
+        locations += is_flat_sample(line);
     }
     return layout == LAYOUT_UNKNOWN && locations * 2 > lines ? LAYOUT_FLAT : layout;
 }

@@ -5,6 +5,10 @@
 
 #include "lib/base/memory.h"
 
+enum {
+    STACK_SIZE = 8 << 20 /* as the main thread has; some systems give other threads far less */
+};
+
 struct worker {
     void (*work)(void *context, unsigned index);
     void *context;
@@ -21,9 +25,13 @@ struct error *worker_start(pthread_t *thread, void *(*run)(void *), void *argume
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
 
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int failure = pthread_create(thread, NULL, run, argument);
+    int failure = pthread_create(thread, &attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
     return failure ? error_system(failure, "cannot start a thread") : NULL;
 }
 

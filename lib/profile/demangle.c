@@ -2,43 +2,62 @@
 #include "lib/profile/demangle.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 
 #include "lib/base/digits.h"
 
 enum {
     /* A few hundred bytes of back references can stand for gigabytes. */
     LONGEST_NAME = 1 << 20,
+    /* By itself libiberty refuses C++ symbols over 1 KiB, which templates often pass. Up to this
+     * size, its recursion fits a thread's stack. */
+    LONGEST_SAFE_SYMBOL = 8 << 10,
     RUST_HASH_DIGITS = 16,
 };
 
-static void add_piece(const char *piece, size_t size, void *name)
+struct sink {
+    struct buffer *out;
+    size_t limit;
+    jmp_buf too_long;
+};
+
+static void add_piece(const char *piece, size_t size, void *context)
 {
-    if (((struct buffer *)name)->size <= LONGEST_NAME)
-        buffer_add(name, (struct slice){piece, size});
+    struct sink *sink = context;
+    buffer_add(sink->out, (struct slice){piece, size});
+    if (sink->out->size > sink->limit) /* the demanglers have no other way to be stopped */
+        longjmp(sink->too_long, 1);
 }
 
-typedef int demangler(const char *symbol, int options, demangle_callbackref add, void *name);
+typedef int demangler(const char *symbol, int options, demangle_callbackref add, void *sink);
 
-static int demangle_d(const char *symbol, int options, demangle_callbackref add, void *name)
+static int demangle_d(const char *symbol, int options, UNUSED demangle_callbackref add, void *sink)
 {
     char *text = dlang_demangle(symbol, options);
     if (!text)
         return false;
-    add(text, strlen(text), name);
+    buffer_add_string(((struct sink *)sink)->out, text);
     free(text);
     return true;
 }
 
+static bool run_scheme(demangler *scheme, const char *symbol, struct sink *sink)
+{
+    if (setjmp(sink->too_long))
+        return false;
+    bool is_safe = scheme == cplus_demangle_v3_callback && strlen(symbol) <= LONGEST_SAFE_SYMBOL;
+    return scheme(symbol, is_safe ? DMGL_NO_RECURSE_LIMIT : DMGL_NO_OPTS, add_piece, sink);
+}
+
 static bool try_scheme(demangler *scheme, struct buffer *out, struct slice symbol)
 {
-    struct buffer terminated = {0}, name = {0};
-    buffer_add(&terminated, symbol);
-    bool worked = scheme(buffer_string(&terminated), DMGL_NO_OPTS, add_piece, &name) &&
-                  name.size > 0 && name.size <= LONGEST_NAME;
-    if (worked)
-        buffer_add(out, buffer_slice(&name));
-    buffer_deinit(&terminated);
-    buffer_deinit(&name);
+    size_t start = out->size;
+    struct sink sink = {out, start + LONGEST_NAME};
+    char *terminated = memory_format("%.*s", SLICE_ARGS(symbol));
+    bool worked = run_scheme(scheme, terminated, &sink) && out->size > start;
+    free(terminated);
+    if (!worked)
+        out->size = start;
     return worked;
 }
 

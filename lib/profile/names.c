@@ -94,6 +94,7 @@ string_id name_of_symbol(struct profile *profile, struct slice symbol)
     struct slice linker_suffix = take_linker_suffix(&symbol);
     slice_strip_numbered(&symbol, SLICE(".llvm."), 16);
     slice_strip_numbered(&symbol, SLICE(".__uniq."), 10);
+    slice_strip_numbered(&symbol, SLICE(".lto_priv."), 10);
 
     struct buffer name = {0};
     demangle(&name, symbol);
