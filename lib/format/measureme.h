@@ -16,6 +16,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are copied, n
 
 enum {
     MEASUREME_VERSION = 9,
+    MEASUREME_NARROW_VERSION = 8, /* the same, but ids and addresses have 32 bits */
     MEASUREME_MOST_PAGE_BYTES = 256 << 10,
 };
 
