@@ -56,6 +56,10 @@ static struct error *add_stack(struct sample_reader *reader, const Pprof__Sample
     *node = NODE_ROOT;
     if (labels->thread_name.size || labels->pid != TASK_UNKNOWN || labels->tid != TASK_UNKNOWN)
         *node = profile_thread_root(profile, labels->thread_name, labels->pid, labels->tid);
+    if (*node == NODE_ROOT && sample->n_location_ids == 0) { /* as in some of Go's allocations */
+        struct frame unknown = {name_of_unknown(profile, SLICE("")), .flags = FRAME_UNNAMED};
+        *node = profile_child(profile, *node, profile_add_frame(profile, unknown));
+    }
     size_t depth = 0;
     for (size_t i = sample->n_location_ids; i-- > 0;) {
         struct pprof_frames found =
