@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "cmd/message.h"
 #include "cmd/session/open.h"
 #include "lib/record/child.h"
 #include "lib/record/descriptor.h"
@@ -97,5 +98,11 @@ struct error *post_process_and_write(const struct pipeline *pipeline, const char
     struct error *error = command ? filter(pipeline, command, profile, &filtered) : NULL;
     error = error ?: pipeline_write(pipeline, command ? &filtered : profile);
     profile_deinit(&filtered);
-    return error ?: open_outputs(pipeline);
+    TRY(error);
+
+    /* The graph is written, so this is no reason to hide the workload's exit status. */
+    struct error *not_opened = open_outputs(pipeline);
+    if (not_opened)
+        message_error(not_opened);
+    return NULL;
 }

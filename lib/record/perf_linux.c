@@ -46,6 +46,7 @@ struct perf {
     struct perf_trimmer trimmer;
     struct perf_plan plan;
     bool lacks[EXTRA_COUNT];
+    bool prints_usage; /* which would bury the complaint before it */
 };
 
 static struct error *take_output(struct tool *tool, struct slice bytes, struct buffer *out)
@@ -59,9 +60,11 @@ static struct error *take_output(struct tool *tool, struct slice bytes, struct b
 /* Before 6.0 the stream does not say when recording begins, but a ping is answered only then. */
 static bool take_log_line(struct tool *tool, struct slice line)
 {
+    struct perf *perf = tool->recorder->state;
     bool acknowledged = slice_equal(line, SLICE("ack"));
     tool->seems_ready |= acknowledged;
-    return !acknowledged;
+    perf->prints_usage |= slice_starts_with(slice_trim(line), SLICE("Usage: perf"));
+    return !acknowledged && !perf->prints_usage;
 }
 
 static const struct tool_kind perf_tool = {
@@ -248,6 +251,7 @@ static struct error *start(struct recorder *recorder)
     do {
         perf_trimmer_deinit(&perf->trimmer);
         perf_trimmer_init(&perf->trimmer);
+        perf->prints_usage = false;
         word_list words = {0};
         add_arguments(recorder, &words);
         bool started;

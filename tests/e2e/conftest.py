@@ -2,6 +2,10 @@
 
 import pytest
 
+pytest.register_assert_rewrite("recording")
+
+from recording import account, shared_folder, sudoer  # noqa: E402, F401 (fixtures)
+
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
