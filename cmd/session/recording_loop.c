@@ -47,7 +47,7 @@ static void measure_cpu_time(struct recording *recording)
     recording->cpu_time.kernel = after.kernel - MIN(before.kernel, after.kernel);
 }
 
-static void stop_recorder(struct recording *recording)
+static void stop_recorder(struct recording *recording, bool surprise)
 {
     if (recording->stopped)
         return;
@@ -56,7 +56,7 @@ static void stop_recorder(struct recording *recording)
     uint64_t now = clock_now();
     recording->span.until = MAX(recording->span.from, MIN(recording->span.until, now));
     measure_cpu_time(recording);
-    recording->partial = recording->choice->recorder->stop(&recording->recorder);
+    recording->partial = recording->choice->recorder->stop(&recording->recorder, surprise);
     collector_end(&recording->collector, recording->span.until);
 }
 
@@ -68,10 +68,10 @@ static void check_recorder(struct recording *recording)
         return;
     if (!broken && !any_target_runs(recording)) {
         if (!recording->workload.pid)
-            stop_recorder(recording);
+            stop_recorder(recording, false);
         return;
     }
-    stop_recorder(recording);
+    stop_recorder(recording, !broken);
     if (!recording->partial && !broken)
         recording->partial =
             error_new("%s stopped by itself, as it does when a program execs a set-uid one",
@@ -92,7 +92,7 @@ static void flush_recorder(struct recording *recording)
 static void check_attached_targets(struct recording *recording)
 {
     if (!recording->workload.pid && !any_target_runs(recording))
-        stop_recorder(recording);
+        stop_recorder(recording, false);
 }
 
 static void show_status(struct recording *recording)
@@ -147,6 +147,24 @@ static uint64_t do_chores(struct recording *recording, uint64_t now, uint64_t *d
 
 /* ---- Signals ---- */
 
+static void suspend(struct recording *recording)
+{
+    status_line_hide(&recording->status_line);
+    signals_suspend();
+}
+
+/* With no workload, signals are meant for cflame. Returns whether one has asked it to end. */
+static bool obey_signals(struct recording *recording)
+{
+    for (int number; (number = signals_next());) {
+        if (number == SIGTSTP)
+            suspend(recording);
+        else if (number != SIGCONT)
+            return true;
+    }
+    return false;
+}
+
 /* Ctrl-Z is the workload's to obey or not. When it does stop, we must too, or the shell would wait
  * for ever. */
 static void follow_workload(struct recording *recording)
@@ -157,10 +175,8 @@ static void follow_workload(struct recording *recording)
         signals_relay(number, &recording->workload);
     }
     int stopped_by = workload_poll(&recording->workload);
-    if (stopped_by == SIGTSTP || (stopped_by && recording->suspension_asked)) {
-        status_line_hide(&recording->status_line);
-        signals_suspend();
-    }
+    if (stopped_by == SIGTSTP || (stopped_by && recording->suspension_asked))
+        suspend(recording);
 }
 
 /* ---- The loop ---- */
@@ -172,7 +188,7 @@ static bool take_events(struct recording *recording, uint64_t now)
         begin_counting(recording);
     if (recording->workload.pid)
         follow_workload(recording);
-    else if (signals_next())
+    else if (obey_signals(recording))
         return true;
     if (recording->workload.ended)
         return true;
@@ -207,7 +223,7 @@ void recording_loop(struct recording *recording)
         signals_wait(next - now);
     }
     signals_obey_from(clock_now() + SIGNAL_GRACE);
-    stop_recorder(recording);
+    stop_recorder(recording, false);
     wait_for_profile(recording);
 }
 

@@ -120,7 +120,7 @@ static struct error *explain(struct tool *tool)
         {"device not available",
          "the kernel's DTrace is not loaded; on FreeBSD: sudo kldload dtraceall"},
         {"does not match any probes", "dtrace has no profile probe for this rate: keep --freq at "
-         "5000 or less, and see that the profile provider is loaded"},
+                                      "5000 or less, and see that the profile provider is loaded"},
     };
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (tool_said(tool, causes[i].phrase))
@@ -144,10 +144,10 @@ static struct error *start(struct recorder *recorder)
     return error || started ? error : explain(&dtrace->tool);
 }
 
-static struct error *stop(struct recorder *recorder)
+static struct error *stop(struct recorder *recorder, bool surprise)
 {
     struct dtrace *dtrace = recorder->state;
-    return tool_stop(&dtrace->tool);
+    return tool_stop(&dtrace->tool, surprise);
 }
 
 static void deinit(struct recorder *recorder)

@@ -20,7 +20,6 @@
 enum {
     CAPABILITY_PERFMON = 38,   /* CAP_PERFMON, which older headers lack */
     SWITCH_STACK_SIZE = 32768, /* context switches can come far faster than samples */
-    RECORDER_NICENESS = -10,
 };
 
 enum extra {
@@ -57,12 +56,14 @@ static struct error *take_output(struct tool *tool, struct slice bytes, struct b
     return NULL;
 }
 
-/* Before 6.0 the stream does not say when recording begins, but a ping is answered only then. */
 static bool take_log_line(struct tool *tool, struct slice line)
 {
     struct perf *perf = tool->recorder->state;
+    /* Before 6.0 the stream does not say when recording begins, but only then is a ping answered.
+     */
     bool acknowledged = slice_equal(line, SLICE("ack"));
     tool->seems_ready |= acknowledged;
+    tool->signed_off |= slice_starts_with(line, SLICE("[ perf record: Captured and wrote"));
     perf->prints_usage |= slice_starts_with(slice_trim(line), SLICE("Usage: perf"));
     return !acknowledged && !perf->prints_usage;
 }
@@ -88,8 +89,7 @@ static void raise_limits(void)
         limit.rlim_cur = limit.rlim_max;
         setrlimit(resources[i], &limit);
     }
-    /* Samples are lost while perf waits for a core. Only root may do this. */
-    setpriority(PRIO_PROCESS, 0, MIN(RECORDER_NICENESS, getpriority(PRIO_PROCESS, 0)));
+    system_hurry();
 }
 
 /* Nine tenths of perf's start-up go on reading /proc/kallsyms, up to three times over, for records
@@ -270,10 +270,10 @@ static void flush(struct recorder *recorder)
     tool_tell(&perf->tool, "ping\n");
 }
 
-static struct error *stop(struct recorder *recorder)
+static struct error *stop(struct recorder *recorder, bool surprise)
 {
     struct perf *perf = recorder->state;
-    return tool_stop(&perf->tool);
+    return tool_stop(&perf->tool, surprise);
 }
 
 static void deinit(struct recorder *recorder)

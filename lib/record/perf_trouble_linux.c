@@ -111,14 +111,13 @@ static struct error *paranoid_error(const char *what, int needed)
 static struct error *explain_system_call(struct tool *tool)
 {
     int failure = probe(0);
-    if ((failure == EPERM || failure == ENOSYS) &&
-        proc_status_number(getpid(), "Seccomp", 10) == SECCOMP_MODE_FILTER)
+    if (failure == EPERM && proc_status_number(getpid(), "Seccomp", 10) == SECCOMP_MODE_FILTER)
         return error_new("a seccomp filter, such as a container's, forbids perf_event_open\n"
                          "Start the container with --cap-add PERFMON (or --security-opt "
                          "seccomp=unconfined), or run cflame --pid on the host");
     if (failure == ENOSYS)
-        return error_new("this kernel has no perf events (CONFIG_PERF_EVENTS), as in some "
-                         "sandboxes and emulators\nRecord on another machine");
+        return error_new("this kernel has no perf events, or a sandbox hides them\n"
+                         "Record outside the sandbox, or on a kernel with CONFIG_PERF_EVENTS");
     if (failure == EACCES && !tool->recorder->sudo &&
         proc_kernel_setting("perf_event_paranoid", 0) > 2)
         return paranoid_error("profile even your own programs", 2);

@@ -87,8 +87,9 @@ struct recorder_kind {
     /* Asks for the samples that it is holding back, without waiting for them. May be NULL. */
     void (*flush)(struct recorder *recorder);
 
-    /* An error says why the recording is incomplete. */
-    struct error *(*stop)(struct recorder *recorder);
+    /* An error says why the recording is incomplete. `surprise` is set when the recorder has ended
+     * while its targets still run. */
+    struct error *(*stop)(struct recorder *recorder, bool surprise);
 
     void (*deinit)(struct recorder *recorder);
 };

@@ -107,7 +107,7 @@ void signals_catch(void)
     for (size_t i = 0; i < COUNT_OF(caught); i++) {
         struct sigaction before;
         sigaction(caught[i].number, NULL, &before);
-        if (before.sa_handler != SIG_IGN && (caught[i].asks_to_end || witness.pid))
+        if (before.sa_handler != SIG_IGN)
             handle(caught[i].number, caught[i].asks_to_end ? note_or_obey : note_signal);
     }
 }

@@ -14,8 +14,8 @@
 MUST_USE struct error *signals_init(bool has_workload);
 void signals_deinit(void);
 
-/* From now on, the signals that ask a program to end come from signals_next(). With a workload, so
- * do the others that a user may mean for it. */
+/* From now on, the signals that users send (INT, TERM, HUP, QUIT, USR1, USR2, TSTP and CONT) come
+ * from signals_next(). */
 void signals_catch(void);
 
 /* Sleeps until a signal comes, a child ends or stops, signals_wake() is called, or `timeout`

@@ -28,6 +28,10 @@ bool system_cpu_time(const pid_list *pids, struct cpu_time *time);
 /* Lets a pipe hold more, so that its writer is woken less often. */
 void system_widen_pipe(int fd);
 
+/* Puts the calling thread ahead of the workload's, if this user may: samples are lost while those
+ * who carry them wait for a core. Async-signal-safe. */
+void system_hurry(void);
+
 /* For a process that was forked and will not exec: closes every descriptor but the standard input,
  * and takes a name of its own, so that `pkill cflame` passes it by. Async-signal-safe. */
 void system_become_helper(const char *name);

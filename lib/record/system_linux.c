@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
@@ -24,6 +26,17 @@ enum stat_field {
 enum {
     TASK_IS_EXITING = 4, /* the kernel's PF_EXITING */
     WIDE_PIPE = 1 << 20, /* the most that an ordinary user may ask for by default */
+};
+
+#define SHORTEST_TURN (100 * MICROSECOND)
+
+/* The struct sched_attr of sched_setattr(2), which glibc declares only since 2.41. */
+struct scheduling {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t niceness;
+    uint32_t priority;
+    uint64_t runtime, deadline, period;
 };
 
 struct process {
@@ -151,6 +164,18 @@ bool system_cpu_time(const pid_list *pids, struct cpu_time *time)
 void system_widen_pipe(int fd)
 {
     fcntl(fd, F_SETPIPE_SZ, WIDE_PIPE);
+}
+
+void system_hurry(void)
+{
+    setpriority(PRIO_PROCESS, 0, PRIO_MIN); /* on Linux, each thread has its own */
+
+    /* Since 6.12, anyone may ask for short turns on a core, and gets each of them sooner. */
+    struct scheduling scheduling = {0};
+    if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) == 0) {
+        scheduling.runtime = SHORTEST_TURN;
+        syscall(SYS_sched_setattr, 0, &scheduling, 0);
+    }
 }
 
 void system_become_helper(const char *name)

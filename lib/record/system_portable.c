@@ -29,6 +29,10 @@ void system_widen_pipe(UNUSED int fd)
 {
 }
 
+void system_hurry(void)
+{
+}
+
 void system_become_helper(UNUSED const char *name)
 {
     for (int fd = STDOUT_FILENO; fd < DESCRIPTORS_TO_CLOSE; fd++)

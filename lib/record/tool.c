@@ -105,8 +105,11 @@ static void *drain_tool(void *argument)
     struct tool *tool = argument;
     struct drain drain = {.tool = tool};
     buffer_room(&drain.raw, READ_SIZE);
+    system_hurry();
     struct pollfd pipes[] = {{tool->child.output, POLLIN}, {tool->child.errors, POLLIN}};
-    while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && !tool->bad_output && !tool->abandoned) {
+    while (!tool->bad_output && !tool->abandoned) {
+        if (pipes[0].fd < 0 && (pipes[1].fd < 0 || tool->signed_off))
+            break;
         if (poll(pipes, COUNT_OF(pipes), NUDGE_INTERVAL / MILLISECOND) < 0)
             continue;
         if (pipes[0].revents && !drain_output(&drain))
@@ -146,6 +149,12 @@ static void reap(struct tool *tool)
     descriptor_close(&tool->news[WRITE_END]);
     helper_stop(&tool->watchdog);
     tool->status = piped_child_finish(&tool->child);
+}
+
+static void join_thread(struct tool *tool)
+{
+    pthread_join(tool->thread, NULL);
+    tool->draining = false;
     if (tool->log.size)
         tool->recorder->client.trace(buffer_string(&tool->log));
 }
@@ -159,6 +168,7 @@ static struct error *run_until_ready(struct tool *tool, const word_list *words, 
 
     tool->log.size = 0;
     tool->last_heard = 0;
+    tool->signed_off = false;
     tool->news[READ_END] = tool->news[WRITE_END] = -1;
     TRY(piped_child_start(&tool->child, words->items, tool->before_exec));
     descriptor_never_block(tool->child.input);
@@ -168,10 +178,11 @@ static struct error *run_until_ready(struct tool *tool, const word_list *words, 
 ?: descriptor_pipe(tool->news) ?: worker_start(&tool->thread, drain_tool, tool);
     if (!error) {
         char ready;
+        tool->draining = true;
         *started = read(tool->news[READ_END], &ready, 1) == 1;
         if (*started)
             return NULL;
-        pthread_join(tool->thread, NULL);
+        join_thread(tool);
         error = error_context(tool->bad_output, "%s", tool->path);
         tool->bad_output = NULL;
     }
@@ -233,12 +244,14 @@ static bool wait_for_end(struct tool *tool)
     return signalled;
 }
 
-struct error *tool_stop(struct tool *tool)
+struct error *tool_stop(struct tool *tool, bool surprise)
 {
     bool signalled = wait_for_end(tool);
-    pthread_join(tool->thread, NULL);
+    join_thread(tool);
     if (tool->abandoned || tool->bad_output)
         kill(tool->child.pid, tool->abandoned ? SIGKILL : SIGTERM);
+    else if (tool->signed_off && !surprise)
+        return NULL; /* the kernel takes milliseconds to clear up after it: draw meanwhile */
     reap(tool);
 
     struct error *bad_output = tool->bad_output;
@@ -288,8 +301,10 @@ struct error *tool_refuse_arguments(const struct tool *tool, const char *const *
 
 void tool_deinit(struct tool *tool)
 {
+    if (tool->draining)
+        error_free(tool_stop(tool, false));
     if (tool->child.pid)
-        error_free(tool_stop(tool));
+        reap(tool);
     buffer_deinit(&tool->log);
     free(tool->path);
 }

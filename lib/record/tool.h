@@ -15,7 +15,7 @@ struct tool_kind {
     const char *to_install;
     const char *stop_command; /* on its standard input; without one, it gets SIGINT */
 
-    /* These two run on the draining thread, and either may set `seems_ready`. */
+    /* These two run on the draining thread, and may set `seems_ready` and `signed_off`. */
 
     /* Appends to `out` what is to be delivered of the next `bytes` of standard output. */
     struct error *(*take_output)(struct tool *tool, struct slice bytes, struct buffer *out);
@@ -35,6 +35,7 @@ struct tool {
     uint64_t settle_time; /* take it to be ready once its output has paused for this long */
 
     bool seems_ready;
+    bool signed_off;   /* it says that all went well, so its exit need not be waited for */
     struct buffer log; /* the end of its standard error; read it only while it is not running */
     int status;        /* as from wait(), once it has ended */
 
@@ -43,6 +44,7 @@ struct tool {
     int news[2]; /* a pipe from the thread: a byte when the program is ready; closed at the end */
     struct helper watchdog;
     pthread_t thread;
+    bool draining;
     struct error *bad_output;
     _Atomic uint64_t last_heard;
     atomic_bool abandoned;
@@ -60,7 +62,7 @@ MUST_USE struct error *tool_start(struct tool *tool, const word_list *arguments,
 void tool_tell(struct tool *tool, const char *command);
 
 /* As a recorder's stop. */
-MUST_USE struct error *tool_stop(struct tool *tool);
+MUST_USE struct error *tool_stop(struct tool *tool, bool surprise);
 
 bool tool_said(struct tool *tool, const char *phrase);
 

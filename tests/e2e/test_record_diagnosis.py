@@ -1,5 +1,6 @@
 """Each failure names its cause and its remedy, and each thing that would mislead gets a line."""
 
+import errno
 import os
 import re
 import resource
@@ -107,11 +108,47 @@ def test_another_users_process():
         assert_says(refused(ordinary_user(), "--pid", target.pid), "you may not profile", "--sudo")
 
 
+def with_the_system_call_failing(failure, *prefix):
+    command = [*prefix, program("forbid_perf.c"), str(failure), cflame(), "touch", "ran"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 125 and not Path("ran").exists(), result.stderr
+    return result.stderr
+
+
 def test_seccomp():
-    result = subprocess.run([program("forbid_perf.c"), cflame(), "touch", "ran"],
-                            capture_output=True, text=True)
-    assert result.returncode == 125 and os.listdir() == []
-    assert_says(result.stderr, "forbids perf_event_open", "--cap-add PERFMON")
+    stderr = with_the_system_call_failing(errno.EPERM)
+    assert_says(stderr, "forbids perf_event_open", "--cap-add PERFMON")
+
+
+def test_a_kernel_without_perf_events():
+    stderr = with_the_system_call_failing(errno.ENOSYS)
+    assert_says(stderr, "this kernel has no perf events", "CONFIG_PERF_EVENTS")
+
+
+def test_the_paranoia_of_debian_and_ubuntu():
+    """The machine's setting stays as it is: only this command sees a file in its place."""
+    unshare = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    need(subprocess.run([*unshare, "true"]).returncode == 0, "a mount namespace")
+    Path("level").write_text("4\n")
+    pretend = script('mount --bind level /proc/sys/kernel/perf_event_paranoid && exec "$@"')
+    stderr = with_the_system_call_failing(errno.EACCES, *unshare, pretend)
+    assert "is 4, which forbids you to profile even your own programs" in stderr
+    assert "sysctl kernel.perf_event_paranoid=2" in stderr
+
+
+def test_an_event_in_the_kernel():
+    assert "paranoid=1" in refused(ordinary_user(), "-e", "cpu-clock:k")
+
+
+def test_a_tracepoint_as_a_user():
+    stderr = refused(ordinary_user(), "-e", "sched:sched_switch")
+    assert_says(stderr, "only root may read the tracepoint", "--sudo")
+
+
+def test_a_target_that_ends_while_perf_starts():
+    with running(myself(), shapes(), "idle-threads") as target:
+        too_late = with_perf_as(f"kill -KILL {target.pid}; sleep 0.2; exit 1")
+        assert "ended before perf could attach" in refused(myself(), "--pid", target.pid, env=too_late)
 
 
 def no_locked_memory():
@@ -234,11 +271,22 @@ def test_lost_samples():
      "more frames than kernel.perf_event_max_stack", "--call-graph dwarf"),
     ([], ["-g0", "-fno-asynchronous-unwind-tables", "-fomit-frame-pointer"], 3,
      "neither unwind tables nor frame pointers", "-fasynchronous-unwind-tables"),
-], ids=["small copy", "deep stack", "long chain", "no tables"])
+    (["--call-graph", "fp"], ["-fomit-frame-pointer"], 3, "has no frame pointers", "dwarf"),
+], ids=["small copy", "deep stack", "long chain", "no tables", "no frame pointers"])
 def test_truncated_stacks(options, flags, depth, cause, remedy):
     stderr = myself().record(*options, shapes(*flags), "deep", depth, 100000).stderr
     assert_says(stderr, cause, remedy)
     assert milliseconds(folded(), "[truncated]") > 70
+
+
+def test_stacks_through_generated_code():
+    stderr = myself().record("-d", "0.5", shapes(), "generated").stderr
+    assert_says(stderr, "they run through generated code", "")
+
+
+def test_samples_without_a_user_stack():
+    stderr = root().record("-F", 4999, shapes(), "heavy-exec", 300).stderr
+    assert_says(stderr, "the kernel gave no user stack", "")
 
 
 def test_a_hot_module_without_symbols():

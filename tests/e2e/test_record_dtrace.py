@@ -100,6 +100,12 @@ def test_drops_are_reported(monkeypatch):
     assert "121 lost" in stderr and "of the samples were lost" in stderr
 
 
+def test_frames_without_names_are_reported(monkeypatch):
+    Path("addresses").write_text("S 7 7 w\n0x5634527c1237\n0x5634527c127d\n150\n")
+    monkeypatch.setenv("DTRACE_REPLAY", "addresses")
+    assert "100% of the samples are in code without symbols" in user.record("true").stderr
+
+
 def test_a_protected_program_is_explained(monkeypatch):
     monkeypatch.setenv("DTRACE_SAYS", "dtrace: error on enabled probe ID 2 (ID 9: "
                                       "profile:::profile-997): invalid user access in action #4")

@@ -106,6 +106,19 @@ def test_an_attached_process_is_never_signalled(account, terminal):
     assert milliseconds(folded(), "forever") > 50
 
 
+def test_suspending_an_attach_gives_the_terminal_back():
+    with running(myself(), shapes(), "forever") as target, Terminal(myself()) as terminal:
+        terminal.record("--pid", target.pid)
+        terminal.expect("recording for")
+        terminal.type(KEYS[SIGTSTP])
+        terminal.expect(r"\x1b\[r")
+        assert terminal.status() == 128 + SIGTSTP and process_facts(target.pid)[1] != "T"
+        terminal.type("fg\n")
+        terminal.expect("recording for")
+        terminal.type(KEYS[SIGINT])
+        assert terminal.status() == 0
+
+
 def test_no_recorder_outlives_a_killed_cflame(account):
     with running(account, shapes(), "idle-threads") as target:
         process = account.start("--pid", target.pid)
@@ -129,13 +142,14 @@ def test_a_dead_recorder_gives_a_partial_graph(terminal):
     assert milliseconds(folded(), "before_signal") > 80 and not milliseconds(folded(), "after_signal")
 
 
-def test_a_dead_recorder_fails_an_attach_and_marks_the_picture():
+@pytest.mark.parametrize("number", [SIGKILL, SIGTERM], ids=lambda number: number.name)
+def test_a_dead_recorder_fails_an_attach_and_marks_the_picture(number):
     with running(myself(), shapes(), "forever") as target:
         process = myself().start("--pid", target.pid, "-o", "out.svg")
         wait_until_recording(process)
-        os.kill(descendant_named(process.pid, "perf"), SIGKILL)
+        os.kill(descendant_named(process.pid, "perf"), number)
         finish(process, 125)
-    assert "perf was killed by signal 9" in Path("out.svg").read_text()
+    assert f"perf was killed by signal {int(number)}" in Path("out.svg").read_text()
 
 
 @pytest.mark.parametrize("number", [SIGTERM, SIGHUP, SIGQUIT], ids=lambda number: number.name)

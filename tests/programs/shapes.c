@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,15 +133,45 @@ static void deep(void)
     descend(count);
 }
 
+/* Spins in code that no file describes, with nonsense for a frame pointer. */
+static void generated(void)
+{
+    static const unsigned char code[] = {
+#ifdef __aarch64__
+        0x3d, 0x00, 0x80, 0xd2, 0x00, 0x00, 0x00, 0x14, /* mov x29, #1; b . */
+#else
+        0xbd, 0x01, 0x00, 0x00, 0x00, 0x6a, 0x01, 0xeb, 0xfe, /* mov $1, %ebp; push $1; jmp . */
+#endif
+    };
+    char *page = mmap(NULL, sizeof code, PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(page, code, sizeof code);
+    __builtin___clear_cache(page, page + sizeof code);
+    say_ready();
+    ((void (*)(void))page)();
+}
+
+/* Leaves the kernel COUNT megabytes to free in the middle of an exec. */
+static void heavy_exec(void)
+{
+    size_t size = (size_t)count << 20;
+    char *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(block, size, MADV_NOHUGEPAGE);
+    memset(block, 1, size);
+    execlp("true", "true", NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
     } shapes[] = {
-        {"threads", threads},     {"idle-threads", idle_threads}, {"forks", forks},
-        {"orphan", orphan},       {"forever", forever},           {"two-parts", two_parts},
+        {"threads", threads},     {"idle-threads", idle_threads},
+        {"forks", forks},         {"orphan", orphan},
+        {"forever", forever},     {"two-parts", two_parts},
         {"in-kernel", in_kernel}, {"deep", deep},
+        {"generated", generated}, {"heavy-exec", heavy_exec},
     };
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     length = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
