@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "lib/base/digits.h"
 #include "lib/profile/names.h"
 
 struct naming {
@@ -56,10 +57,9 @@ static bool is_c_library(struct slice path)
 }
 
 /* "liblzma.so.5+0x1a2b0", which only the unwind table knows as a function. */
-static bool is_placeholder(const struct naming *naming, struct slice symbol)
+static bool is_placeholder(struct slice symbol)
 {
-    return slice_strip_prefix(&symbol, slice_base_name(naming->path)) &&
-           slice_starts_with(symbol, SLICE("+0x"));
+    return slice_strip_numbered(&symbol, SLICE("+0x"), 16);
 }
 
 static string_id name_once(struct naming *naming, struct slice symbol)
@@ -68,9 +68,8 @@ static string_id name_once(struct naming *naming, struct slice symbol)
     uint32_t id = interner_add(&names->symbols, symbol);
     ARRAY_EXTEND(&names->name_of, (size_t)id + 1);
     if (!names->name_of.items[id])
-        names->name_of.items[id] = is_placeholder(naming, symbol)
-                                       ? name_verbatim(naming->profile, symbol)
-                                       : name_of_symbol(naming->profile, symbol);
+        names->name_of.items[id] = is_placeholder(symbol) ? name_verbatim(naming->profile, symbol)
+                                                          : name_of_symbol(naming->profile, symbol);
     return names->name_of.items[id];
 }
 
@@ -103,7 +102,7 @@ static void name_in_module(struct naming *naming, struct site *site)
     struct slice function = naming->sources.count ? sources[0].name : SLICE("");
     if (function.size == 0)
         add_unknown(naming, site, FRAME_NATIVE);
-    site->is_unnamed |= is_placeholder(naming, function);
+    site->is_unnamed |= is_placeholder(function);
     site->is_entry = site->is_unnamed ? is_c_library(naming->path) : is_entry_function(function);
 
     for (size_t i = 0; i < naming->sources.count; i++) {

@@ -5,7 +5,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import PORTABLE, need, program, share
+from harness import PORTABLE, need, program, run, share
 from perf_files import DWARF, IS_ROOT, record, record_output, share_matching, stacks_of
 
 
@@ -72,6 +72,13 @@ def test_libraries_loaded_in_turn_at_one_address_keep_their_names(tmp_path):
     stacks = stacks_of(record(tmp_path, [awkward(), "plugins", *plugins]))
     assert_whole(stacks, "load_each")
     assert all(share(stacks, "main", name) > 25 for name in names)
+
+
+def test_a_hot_library_without_symbols_is_pointed_out(tmp_path):
+    plugin = program("stacks/named_loop.c", "-shared", "-fPIC", "-s", "-Wl,-soname,libloop.so.1")
+    result = run("cflame-collapse", record(tmp_path, [awkward(), "plugins", plugin]))
+    assert ";main;load_each;enter;libloop.so.1+0x" in result.stdout
+    assert f"{plugin} has no symbols" in result.stderr
 
 
 def test_inline_frames_and_lines_are_optional(tmp_path):
