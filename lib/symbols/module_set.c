@@ -5,7 +5,8 @@
 
 enum {
     /* Enough for a build, which runs the same compiler and libraries again and again. */
-    UNUSED_LIMIT = 64
+    UNUSED_LIMIT = 64,
+    UNUSED_BYTES_LIMIT = 256 << 20
 };
 
 struct module_set *module_set_new(const struct symbol_options *options)
@@ -159,14 +160,22 @@ struct module *module_retain(struct module *module)
     return module;
 }
 
-/* Takes out the oldest of the modules that nothing refers to, if there are too many. */
+/* Takes out a module that nothing refers to, if such modules that are newer fill the limits. */
 static struct module *take_surplus(struct module_set *set)
 {
-    size_t unused = 0;
-    for (size_t i = set->modules.count; i--;)
-        if (!set->modules.items[i]->references && ++unused > UNUSED_LIMIT)
-            return take_out(set, i);
-    return NULL;
+    struct module *surplus = NULL;
+    size_t count = 0, bytes = 0;
+    pthread_mutex_lock(&set->lock);
+    for (size_t i = set->modules.count; !surplus && i--;) {
+        const struct module *module = set->modules.items[i];
+        if (module->references)
+            continue;
+        if (count++ == UNUSED_LIMIT || bytes > UNUSED_BYTES_LIMIT)
+            surplus = take_out(set, i);
+        bytes += module->file ? module->file->bytes.size : 0;
+    }
+    pthread_mutex_unlock(&set->lock);
+    return surplus;
 }
 
 void module_release(struct module *module)
@@ -175,8 +184,8 @@ void module_release(struct module *module)
         return;
     struct module_set *set = module->set;
     pthread_mutex_lock(&set->lock);
-    struct module *surplus = --module->references ? NULL : take_surplus(set);
+    bool is_unused = --module->references == 0;
     pthread_mutex_unlock(&set->lock);
-    if (surplus)
+    for (struct module *surplus; is_unused && (surplus = take_surplus(set));)
         module_free(surplus);
 }
