@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
+#include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -15,6 +16,9 @@ static struct {
     __typeof__(debuginfod_set_progressfn) *set_progressfn;
     bool is_loaded;
 } library;
+
+/* A timeout takes 90 seconds, which is too long to pay again for each module. */
+static atomic_bool has_timed_out;
 
 static _Thread_local atomic_bool *cancelled_here;
 
@@ -43,7 +47,7 @@ static int should_stop(UNUSED debuginfod_client *client, UNUSED long done, UNUSE
 struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_id *id,
                                   atomic_bool *cancelled)
 {
-    if (!id->size || *cancelled)
+    if (!id->size || *cancelled || has_timed_out)
         return NULL;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
@@ -56,6 +60,8 @@ struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_
     int fd = (kind == DEBUGINFOD_BINARY ? library.find_executable : library.find_debuginfo)(
         client, (const unsigned char *)id->bytes, id->size, &path);
     library.end(client);
+    if (fd == -ETIME)
+        has_timed_out = true;
     if (fd < 0)
         return NULL;
     close(fd);

@@ -162,17 +162,18 @@ def test_vdso_is_ours_only_when_that_is_known():
 @pytest.fixture
 def server(monkeypatch):
     """Answers debuginfod's requests from the folder "served", once `server.gate` is open."""
-    gate, asked = threading.Event(), threading.Event()
+    gate, asked, requests = threading.Event(), threading.Event(), []
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def do_GET(self):
+            requests.append(self.path)
             asked.set()
             gate.wait()
             self.directory = "served"
             super().do_GET()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.gate, server.asked = gate, asked
+        server.gate, server.asked, server.requests = gate, asked, requests
         monkeypatch.setenv("DEBUGINFOD_URLS", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -200,6 +201,13 @@ def test_exit_does_not_wait_for_a_silent_server(server):
         say(f"open {layers.path}")
         assert chains_now(say, layers) == layers.grouped()
         assert server.asked.wait(30)
+
+
+def test_server_that_timed_out_is_not_asked_again(server, monkeypatch):
+    monkeypatch.setenv("DEBUGINFOD_TIMEOUT", "1")
+    monkeypatch.setenv("DEBUGINFOD_RETRY_LIMIT", "0")
+    ask([f"open /missing/one {'11' * 20}", f"open /missing/two {'22' * 20}"])
+    assert server.requests == [f"/buildid/{'11' * 20}/executable"]
 
 
 def test_finished_recording_downloads_the_binary_too(server):
