@@ -193,8 +193,7 @@ void caption_add_figures(struct buffer *out, const struct scene *scene, const st
     if (profile->facts.differential) {
         add_change(out, scene, box->total_before, box->total.weight);
         buffer_add_string(out, "; self ");
-        add_difference(out, scene, scene->outline.baseline[box->row].weight,
-                       scene->outline.rows[box->row].self.weight);
+        add_difference(out, scene, box->self_before, box->self);
         return;
     }
     add_weight(out, scene, box->total.weight);

@@ -18,6 +18,7 @@ struct sweep {
     struct layout *layout;
     const struct outline *outline;
     bool adds_self; /* leaving a row passes the stacks that end in it */
+    bool reversed;  /* the running function is next to the root */
     double least;   /* a weight */
     struct position now;
     ARRAY(struct open_box) open; /* by depth */
@@ -36,6 +37,18 @@ static void pass_self(struct sweep *sweep, uint32_t row)
     if (outline->baseline) {
         sweep->now.before += outline->baseline[row].weight;
         sweep->now.lost += loss_of(outline, row);
+    }
+}
+
+static void set_self(const struct sweep *sweep, struct box *box)
+{
+    const struct outline_row *row = &sweep->outline->rows[box->row];
+    if (!sweep->reversed) {
+        box->self = row->self.weight;
+        box->self_before = sweep->outline->baseline[box->row].weight;
+    } else if (row->depth == 1) {
+        box->self = box->total.weight;
+        box->self_before = box->total_before;
     }
 }
 
@@ -58,6 +71,8 @@ static void close_box(struct sweep *sweep)
         .total = {weight, now->after.samples - start->after.samples},
         .total_before = now->before - start->before,
     };
+    if (sweep->outline->baseline)
+        set_self(sweep, &box);
     ARRAY_PUSH(&layout->boxes, box);
     layout->depth = MAX(layout->depth, (uint32_t)sweep->open.count + 1);
 }
@@ -105,6 +120,7 @@ void layout_init(struct layout *layout, const struct scene *scene, double least)
         .layout = layout,
         .outline = outline,
         .adds_self = !scene->options.flame_chart,
+        .reversed = scene->profile->facts.reversed,
         .least = least * layout->whole * (1 - 1e-12), /* rounding must not lose a box */
     };
     if (scene->options.flame_chart)

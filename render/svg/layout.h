@@ -9,7 +9,7 @@ struct box {
     uint32_t row;        /* in the scene's outline */
     double start, width; /* as shares of the full width */
     struct tally total;
-    uint64_t total_before;
+    uint64_t total_before, self, self_before; /* of a differential */
 };
 
 struct layout {

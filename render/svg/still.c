@@ -177,8 +177,7 @@ static colour fill_of(const struct scene *scene, const struct box *box)
 static void draw_self_change(struct painter *painter, const struct box *box, double right, double y)
 {
     const struct scene *scene = painter->scene;
-    double change = (double)scene->outline.rows[box->row].self.weight -
-                    (double)scene->outline.baseline[box->row].weight;
+    double change = (double)box->self - (double)box->self_before;
     double width = fabs(change) / painter->layout.whole * painter->span - 0.5;
     if (width >= 0.5)
         add_rectangle(painter->out, right - width, y + scene->options.row_height - 3, width, 2,

@@ -200,6 +200,14 @@ describe("other views", () => {
     assert.equal(await viewer.text("output"), "100% of zoom matched");
   });
 
+  it("a profile drawn with --reverse keeps its self times", async (test) => {
+    const viewer = await Viewer.open(test, draw("reversed.svg", STACKS, "--reverse"));
+    await viewer.hover("paint");
+    assert.equal(await viewer.text("footer .self"), "self 39,000 · 39.0% of all");
+    await viewer.press("t");
+    assert.deepEqual((await viewer.rows()).slice(0, 2), ["39.0% 39.0% paint", "20.0% 20.0% alloc"]);
+  });
+
   it("a flame chart runs from left to right, and keeps its gaps", async (test) => {
     const stacks = "m;z 2\nm;z 1\nm 2\nm;z 1\nm;a 3\nm;z;y 1\n";
     const viewer = await Viewer.open(test, draw("chart.svg", stacks, "--flamechart"));

@@ -163,6 +163,7 @@ def test_a_differential_shows_removed_code_and_total_and_self_change():
         assert sign * redness(box(graph, "leaf").bars[0]) > 0
         assert box(graph, "up").title == "up (20 → 50, +150.0%; self +0)"
         assert box(graph, "gone").title == "gone (20 → 0, removed; self -20)"
+    assert box(draw(stacks, "--reverse"), "leaf").title == "leaf (10 → 40, +300.0%; self +30)"
 
 
 def test_the_peers_flags_work_together_and_rsvg_can_draw_the_result():

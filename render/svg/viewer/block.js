@@ -29,6 +29,11 @@ export class Cursor {
     return value;
   }
 
+  /** @param {number} count Of numbers. */
+  skip(count) {
+    for (let i = 0; i < count; i++) this.number();
+  }
+
   bytes() {
     const size = this.number();
     return this.source.subarray(this.place, (this.place += size));

@@ -52,9 +52,11 @@ export class CalleeTree {
    * @param {Column} column
    */
   self(branch, column) {
+    const { profile } = this.arrangement;
     // A function's own time includes that of its recursive calls, which are further out.
-    if (!branch.parent && branch.look.id)
-      return this.arrangement.profile.byFunction(column).self[branch.look.id];
+    if (!branch.parent && branch.look.id) return profile.byFunction(column).self[branch.look.id];
+    if (profile.settings.reversed)
+      return branch.parent?.look.id === 0 ? this.total(branch, column) : null;
     return sumOver(column.self, branch.rows);
   }
 

@@ -67,7 +67,8 @@ export class CallerTree {
    * @param {Column} column
    */
   self(branch, column) {
-    return this.isBottomUp && branch.depth === 1 ? this.total(branch, column) : null;
+    const { reversed } = this.arrangement.profile.settings;
+    return this.isBottomUp && !reversed && branch.depth === 1 ? this.total(branch, column) : null;
   }
 
   /**

@@ -123,6 +123,7 @@ export const COMMANDS = {
     help: "Start from where time is spent, and show its callers",
     keys: ["b"],
     ...toggling("bottomUp", { zoom: "", at: "" }),
+    isOn: ({ trail, profile }) => trail.state.bottomUp !== profile.settings.reversed,
     isUsable: isOnWholeGraph,
   },
   icicle: {

@@ -52,13 +52,17 @@ function readFrames(open) {
   const strings = [new Uint8Array()];
   for (const section = open("strings"); section.hasMore();) strings.push(section.bytes());
   const modules = [""];
-  for (const section = open("modules"); section.hasMore(); section.number())
+  for (const section = open("modules"); section.hasMore(); section.skip(1))
     modules.push(decode(strings[section.number()]));
 
   /** @type {Frame[]} */
   const frames = [{ name: strings[0], nameNumber: 0, module: "", kind: "" }];
   for (const section = open("frames"); section.hasMore();) {
-    const [name, module, , , , kind] = Array.from({ length: 7 }, () => section.number());
+    const name = section.number();
+    const module = section.number();
+    section.skip(3); // file, line and thread
+    const kind = section.number();
+    section.skip(1); // flags
     frames.push({
       name: strings[name],
       nameNumber: name,

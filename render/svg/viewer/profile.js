@@ -14,7 +14,7 @@ import { readSettings } from "./settings.js";
 function readTimeline(section) {
   /** @type {Timeline} */
   const timeline = { rows: [], times: [], starts: [0] };
-  for (let time = 0, sum = 0; section.hasMore(); section.number()) {
+  for (let time = 0, sum = 0; section.hasMore(); section.skip(1)) {
     const wait = section.number();
     timeline.times.push(timeline.times.length ? (time += wait) : 0);
     timeline.rows.push(section.number());
@@ -124,7 +124,8 @@ export class Profile {
     const runsUntil = new Uint32Array(mainOf.length);
     for (let row = 1; row < this.count; row++) {
       const id = mainOf[this.look[row]];
-      self[id] += column.self[row];
+      if (!this.settings.reversed) self[id] += column.self[row];
+      else if (this.parent[row] === 0) self[id] += column.total[row];
       if (row >= runsUntil[id]) {
         total[id] += column.total[row];
         runsUntil[id] = this.end[row];

@@ -19,6 +19,7 @@ export function readSettings(section) {
     unit: text("unit"),
     showsTime: Boolean(number("showsTime")),
     sampleName: text("sampleName"),
+    reversed: Boolean(number("reversed")),
     factor: number("factor"),
     scale: number("scale"),
 

@@ -61,7 +61,8 @@ export class Viewer {
       (look) => this.showCalls(look),
       (look) => this.spotlight(look),
     );
-    this.divider = element("div", { class: "divider faint" }, "↑ callers   ↓ callees");
+    const sides = profile.settings.reversed ? "↑ callees   ↓ callers" : "↑ callers   ↓ callees";
+    this.divider = element("div", { class: "divider faint" }, sides);
     const graphs = element("section", {}, this.callers.element, this.divider, this.graph.element);
     const main = element("main", {}, graphs, this.table.element);
     this.element = element("div", { class: "viewer", tabindex: "0" });
