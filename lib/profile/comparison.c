@@ -113,8 +113,7 @@ enum verdict function_self_verdict(const struct function_change *function)
 static int compare_changes(const void *left, const void *right)
 {
     const struct function_change *a = left, *b = right;
-    return COMPARE(fabs(b->self.after - b->self.before), fabs(a->self.after - a->self.before))
-               ?: slice_compare(a->label, b->label);
+    return COMPARE(change_size(b->self), change_size(a->self)) ?: slice_compare(a->label, b->label);
 }
 
 static void list_changes(struct comparison *comparison, const bool *thread_names)
@@ -156,6 +155,8 @@ static struct error *take_means(struct comparison *comparison)
     /* The facts are those of the first run, and some of them are true of no more than that. */
     profile->facts.start = profile->facts.duration = 0;
     memset(profile->facts.quality, 0, sizeof profile->facts.quality);
+    long double filtered = mean_units * weights_per_unit(profile) - profile->tree.total.weight;
+    profile->facts.quality[QUALITY_FILTERED] = filtered >= 1 ? (uint64_t)roundl(filtered) : 0;
     profile->facts.quality[QUALITY_LOST] = sides[SIDE_BEFORE].lost + sides[SIDE_AFTER].lost;
     return NULL;
 }

@@ -1,8 +1,6 @@
 /* Confidence intervals for the difference of two means. */
 #include "lib/profile/noise.h"
 
-#include <math.h>
-
 const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_SAME] = "same",     [VERDICT_NOISE] = "noise", [VERDICT_GREW] = "grew",
     [VERDICT_SHRANK] = "shrank", [VERDICT_NEW] = "new",     [VERDICT_REMOVED] = "removed",
@@ -85,7 +83,7 @@ struct change change_between(struct series before, unsigned runs_before, struct 
 
 enum verdict change_verdict(struct change change)
 {
-    double difference = fabs(change.after - change.before);
+    double difference = change_size(change);
     if (difference <= ROUNDING * change.before)
         return VERDICT_SAME;
     if (difference <= change.noise)

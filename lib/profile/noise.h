@@ -1,6 +1,8 @@
 /* Telling a change from noise. docs/diff.md gives the model and what it leaves out. */
 #pragma once
 
+#include <math.h>
+
 #include "lib/base/compiler.h"
 
 /* One quantity over the runs of one side. A run that adds nothing counts as having measured 0. */
@@ -31,6 +33,11 @@ struct change {
 
 struct change change_between(struct series before, unsigned runs_before, struct series after,
                              unsigned runs_after, enum scrutiny scrutiny);
+
+static inline double change_size(struct change change)
+{
+    return fabs(change.after - change.before);
+}
 
 enum verdict {
     VERDICT_SAME,

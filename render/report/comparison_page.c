@@ -7,6 +7,12 @@ enum {
     UNCHANGED_ROWS = 5 /* shown even when the changes fill a table */
 };
 
+/* A function that has not changed is worth a row only if it has this much of the total. */
+#define LEAST_SHARE 0.01
+
+/* Shares differ by percentage points. */
+#define POINTS " pt"
+
 /* Of one function, either its self or its total. */
 struct row {
     struct slice label;
@@ -19,12 +25,13 @@ static void add_weight(struct page *page, double weight)
     page_weight(page, weight < 0x1p64 ? (uint64_t)round(weight) : UINT64_MAX);
 }
 
-/* A weight or, when normalising, a share. */
-static void add_figure(const struct comparison *comparison, struct page *page, double figure)
+/* A weight or, when normalising, a share, which is followed by `percent`. */
+static void add_figure(const struct comparison *comparison, struct page *page, double figure,
+                       const char *percent)
 {
     if (comparison->settings.normalize)
-        page_say(page, "%.2f%%",
-                 figure ? 100 * figure / comparison_whole(comparison, SIDE_AFTER) : 0);
+        page_say(page, "%.2f%s",
+                 figure ? 100 * figure / comparison_whole(comparison, SIDE_AFTER) : 0, percent);
     else if (figure == 0)
         page_say(page, "0");
     else
@@ -36,7 +43,7 @@ static void add_difference(const struct comparison *comparison, struct page *pag
 {
     bool same = change_verdict(change) == VERDICT_SAME;
     page_say(page, "%s", same ? "" : change.after > change.before ? "+" : "-");
-    add_figure(comparison, page, same ? 0 : fabs(change.after - change.before));
+    add_figure(comparison, page, same ? 0 : change_size(change), POINTS);
 }
 
 static void add_percentage(struct page *page, struct change change)
@@ -53,7 +60,7 @@ static void add_noise(const struct comparison *comparison, struct page *page, st
     if (change.before > 0)
         page_say(page, "%.1f%%", 100 * change.noise / change.before);
     else
-        add_figure(comparison, page, change.noise);
+        add_figure(comparison, page, change.noise, POINTS);
 }
 
 /* "+410 ms (+20.5%, noise ±1.2%)" */
@@ -108,7 +115,7 @@ static void describe_side(const struct comparison *comparison, struct page *page
         page_name(page, slice_of(comparison->settings.names[which]));
         page_say(page, ": ");
     }
-    add_figure(comparison, page, mean);
+    add_figure(comparison, page, mean, "%");
     if (comparison->settings.normalize || side->whole > mean + 0.5) {
         page_say(page, "%s", comparison->settings.normalize ? " of " : " left by filters, of ");
         add_weight(page, side->whole);
@@ -152,6 +159,11 @@ static void describe_totals(const struct comparison *comparison, struct page *pa
     }
 }
 
+static double both_sides(struct change change)
+{
+    return change.before + change.after;
+}
+
 /* Changes by their size, then the rest by theirs. */
 static int compare_rows(const void *left, const void *right)
 {
@@ -159,16 +171,14 @@ static int compare_rows(const void *left, const void *right)
     bool changed = change_is_real(a->change);
     if (changed != change_is_real(b->change))
         return changed ? -1 : 1;
-    double sign = changed ? -1 : 1;
-    return COMPARE(fabs(b->change.after + sign * b->change.before),
-                   fabs(a->change.after + sign * a->change.before))
-               ?: slice_compare(a->label, b->label);
+    double (*measure)(struct change) = changed ? change_size : both_sides;
+    return COMPARE(measure(b->change), measure(a->change)) ?: slice_compare(a->label, b->label);
 }
 
 static void add_row(const struct comparison *comparison, struct page *page, const struct row *row)
 {
-    add_figure(comparison, page_cell(page), row->change.before);
-    add_figure(comparison, page_cell(page), row->change.after);
+    add_figure(comparison, page_cell(page), row->change.before, "%");
+    add_figure(comparison, page_cell(page), row->change.after, "%");
     add_difference(comparison, page_cell(page), row->change);
     add_percentage(page_cell(page), row->change);
     add_noise(comparison, page_cell(page), row->change);
@@ -186,7 +196,7 @@ static void list_changes(const struct comparison *comparison, struct page *page,
         struct row row = {function->label, of_self ? function->self : function->total,
                           of_self ? function_self_verdict(function)
                                   : change_verdict(function->total)};
-        if (row.change.before + row.change.after > 0)
+        if (both_sides(row.change) > 0)
             ARRAY_PUSH(&rows, row);
         changed += change_is_real(row.change);
     }
@@ -214,8 +224,11 @@ static void list_changes(const struct comparison *comparison, struct page *page,
         {"Function", true},
     };
     page_open_table(page, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < rows.count; i++)
-        if (i < shown || (i >= changed && i < changed + unchanged))
+    for (size_t i = 0; i < shown; i++)
+        add_row(comparison, page, &rows.items[i]);
+    for (size_t i = changed; i < changed + unchanged; i++)
+        if (i == 0 ||
+            both_sides(rows.items[i].change) >= LEAST_SHARE * both_sides(comparison->total))
             add_row(comparison, page, &rows.items[i]);
     page_close_table(page);
     ARRAY_FREE(&rows);
