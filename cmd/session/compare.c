@@ -137,12 +137,28 @@ static void show_what_is_left(const struct comparison *comparison, enum side sid
                        (uint64_t)(comparison_whole(comparison, side) + 0.5));
 }
 
+struct error *compare_read(const struct pipeline *pipeline, struct comparison *comparison)
+{
+    const string_list *operands = &pipeline->operands;
+    if (operands->count != SIDE_COUNT)
+        return error_new("give two inputs, BEFORE and AFTER; several runs of one side go in a "
+                         "directory");
+    if (strcmp(operands->items[SIDE_BEFORE], "-") == 0 &&
+        strcmp(operands->items[SIDE_AFTER], "-") == 0)
+        return error_new("only one side can come from standard input");
+
+    comparison->settings.by_line = pipeline->render.labels.lines;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        comparison->settings.names[side] = operands->items[side];
+        TRY(add_side(pipeline, comparison, side, operands->items[side]));
+    }
+    warn_of_lost_samples(comparison);
+    return comparison_finish(comparison);
+}
+
 static struct error *compare(struct pipeline *pipeline, struct comparison *comparison)
 {
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        TRY(add_side(pipeline, comparison, side, pipeline->operands.items[side]));
-    TRY(comparison_finish(comparison));
-    warn_of_lost_samples(comparison);
+    TRY(compare_read(pipeline, comparison));
     pipeline_show_notes(&comparison->profile);
     if (shaping_filters(&pipeline->shaping))
         for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -159,30 +175,13 @@ static struct error *compare(struct pipeline *pipeline, struct comparison *compa
     return error;
 }
 
-static struct error *check_request(const struct pipeline *pipeline,
-                                   const struct comparison_settings *settings)
-{
-    const string_list *operands = &pipeline->operands;
-    if (operands->count != SIDE_COUNT)
-        return error_new("give two inputs, BEFORE and AFTER; several runs of one side go in a "
-                         "directory");
-    if (strcmp(operands->items[SIDE_BEFORE], "-") == 0 &&
-        strcmp(operands->items[SIDE_AFTER], "-") == 0)
-        return error_new("only one side can come from standard input");
-    if (settings->has_limit && settings->normalize && !shaping_filters(&pipeline->shaping))
-        return error_new("--fail-over could never fail, since --normalize makes the totals equal; "
-                         "add --focus to limit the share of some functions");
-    return NULL;
-}
-
 struct error *pipeline_compare(struct pipeline *pipeline, struct comparison_settings settings,
                                bool *over_limit)
 {
-    TRY(check_request(pipeline, &settings));
+    if (settings.has_limit && settings.normalize && !shaping_filters(&pipeline->shaping))
+        return error_new("--fail-over could never fail, since --normalize makes the totals equal; "
+                         "add --focus to limit the share of some functions");
     TRY(pipeline_prepare(pipeline));
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        settings.names[side] = pipeline->operands.items[side];
-    settings.by_line = pipeline->render.labels.lines;
     settings.skip_functions = !settings.has_limit && !pipeline_has_report(pipeline);
 
     struct comparison comparison;

@@ -58,9 +58,8 @@ void profile_keep_stacks(struct profile *profile, const bool *kept)
 /* 0 for a sample, which happens at an instant. */
 static uint64_t length_of(const struct profile *profile, const struct moment *moment)
 {
-    bool is_wait = profile->facts.unit == UNIT_NANOSECONDS &&
-                   frame_at(profile, moment->node)->kind == FRAME_OFF_CPU;
-    return is_wait ? moment->weight : 0;
+    bool lasts = profile->facts.spans || frame_at(profile, moment->node)->kind == FRAME_OFF_CPU;
+    return lasts && profile->facts.unit == UNIT_NANOSECONDS ? moment->weight : 0;
 }
 
 /* Cuts the moment to the window, and says whether anything is left. */
@@ -134,6 +133,7 @@ struct error *profile_keep_window(struct profile *profile, struct time_window wi
         buffer_deinit(&length);
     }
     struct facts *facts = &profile->facts;
+    facts->has_samples &= !facts->spans; /* moments do not tell how many calls are left */
     uint64_t end = MIN(window.to, MAX(span, facts->duration));
     facts->duration = end - MIN(window.from, end);
     facts->start += facts->start ? window.from : 0;

@@ -204,6 +204,8 @@ void profile_weigh_by_samples(struct profile *profile)
         profile->tree.nodes.items[i].self.weight = profile->tree.nodes.items[i].self.samples;
     for (size_t i = 0; i < profile->baseline.count; i++)
         profile->baseline.items[i].weight = profile->baseline.items[i].samples;
+    if (facts->spans) /* its moments are pieces of calls, which cannot be counted as calls */
+        profile->timeline.count = 0;
     for (size_t i = 0; i < profile->timeline.count; i++)
         profile->timeline.items[i].weight = 1;
     profile->tree.total.weight = profile->tree.total.samples;

@@ -49,5 +49,11 @@ MUST_USE struct error *summary_init(struct summary *summary, const struct profil
                                     const struct render_options *options);
 void summary_deinit(struct summary *summary);
 
+/* Says whether a function's self `samples` are its calls. */
+static inline bool summary_counts_calls(const struct summary *summary)
+{
+    return summary->profile->facts.spans && summary->profile->facts.has_samples;
+}
+
 /* The path of a function's module, "[kernel]", or nothing. */
 struct slice summary_module(const struct summary *summary, function_id function);

@@ -75,7 +75,7 @@ static void add_costs(const struct summary *summary, struct json *json, function
     add_weight(summary, json, "total", function->total.weight);
     add_samples(summary, json, "self_samples", function->self.samples);
     add_samples(summary, json, "total_samples", function->total.samples);
-    if (summary->profile->facts.spans)
+    if (summary_counts_calls(summary))
         json_number(json_key(json, "calls"), function->self.samples);
 }
 

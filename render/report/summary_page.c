@@ -158,7 +158,7 @@ static void list_functions(const struct summary *summary, struct page *page, con
         {"%"},
         {"Total"},
         {"%"},
-        {summary->profile->facts.spans ? "Calls" : NULL},
+        {summary_counts_calls(summary) ? "Calls" : NULL},
         {module_title(summary, ranking, rows), true},
         {"Function", true},
     };
