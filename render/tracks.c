@@ -88,6 +88,8 @@ struct error *tracks_init(struct tracks *tracks, const struct profile *profile,
     if (profile->facts.differential)
         return error_new("this format has one weight for each stack, and a differential has two; "
                          "export each side, or use pprof");
+    if (profile->tree.total.weight == 0)
+        return error_new("this format shows only weights, and they are all 0");
     *tracks = (struct tracks){.profile = profile, .has_times = true};
     struct sorter sorter = {tracks, .by_thread = by_thread};
     catalog_init(&tracks->labels, profile, SAME_LABEL, style);

@@ -3,6 +3,13 @@
 
 #include "lib/base/clock.h"
 
+enum {
+    /* Viewers hold microseconds as doubles. Eighths of one are exact, so that a callee which ends
+     * with its caller does not seem to outlast it. */
+    SAMPLE_GRAIN = 125,
+    LONG_STEP = 100 * SAMPLE_GRAIN,
+};
+
 static int compare_gaps(const void *a, const void *b)
 {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -28,7 +35,7 @@ static uint64_t usual_gap(const struct tracks *tracks)
 void schedule_init(struct schedule *schedule, const struct tracks *tracks)
 {
     const struct facts *facts = &tracks->profile->facts;
-    *schedule = (struct schedule){tracks, PACE_BY_WEIGHT, .origin = UINT64_MAX};
+    *schedule = (struct schedule){tracks, PACE_BY_WEIGHT, .grain = 1, .origin = UINT64_MAX};
     for (size_t i = 0; i < tracks->list.count; i++)
         schedule->origin = MIN(schedule->origin, tracks->list.items[i].steps.items[0].time);
     if (facts->unit == UNIT_NANOSECONDS && facts->scale == 0) {
@@ -37,6 +44,8 @@ void schedule_init(struct schedule *schedule, const struct tracks *tracks)
         schedule->pacing = PACE_BY_GAPS;
         schedule->usual_gap = usual_gap(tracks);
     }
+    if (schedule->pacing != PACE_BY_WEIGHT && !facts->spans)
+        schedule->grain = SAMPLE_GRAIN;
 }
 
 void schedule_deinit(struct schedule *schedule)
@@ -55,28 +64,48 @@ static uint64_t length_of(const struct schedule *schedule, const struct track *t
     return gap / 2 < schedule->usual_gap ? gap : schedule->usual_gap;
 }
 
-static void close_down_to(struct schedule *schedule, size_t depth, uint64_t now)
+static uint32_t open_label(const struct schedule *schedule, size_t depth)
 {
-    while (schedule->open.count > depth)
-        schedule->intervals.items[schedule->open.items[--schedule->open.count]].end = now;
+    return schedule->intervals.items[schedule->open.items[depth]].label;
 }
 
-static void change_stack(struct schedule *schedule, uint32_t row, uint64_t now)
+static void close_down_to(struct schedule *schedule, size_t depth, uint64_t now)
+{
+    uint64_t end = now - now % schedule->grain;
+    while (schedule->open.count > depth)
+        schedule->intervals.items[schedule->open.items[--schedule->open.count]].end = end;
+}
+
+/* speedscope muddles a call that starts at the very time that another of its name ends. */
+static bool is_ambiguous(const struct schedule *schedule, size_t depth)
+{
+    for (size_t i = depth; depth < schedule->stack.count && i < schedule->open.count; i++)
+        if (open_label(schedule, i) == schedule->stack.items[depth])
+            return true;
+    return false;
+}
+
+/* Returns when the step starts: later than `now` only if no caller is open to fill a pause. */
+static uint64_t change_stack(struct schedule *schedule, uint32_t row, uint64_t now, uint64_t length)
 {
     label_list *stack = &schedule->stack;
     tracks_stack(schedule->tracks, row, stack);
     size_t depth = 0;
     while (depth < MIN(stack->count, schedule->open.count) &&
-           schedule->intervals.items[schedule->open.items[depth]].label == stack->items[depth])
+           open_label(schedule, depth) == stack->items[depth])
         depth++;
+
+    bool pauses = schedule->grain > 1 && length >= LONG_STEP && is_ambiguous(schedule, depth);
+    uint64_t later = pauses ? now + schedule->grain : now, start = later - later % schedule->grain;
     close_down_to(schedule, depth, now);
-    for (; depth < stack->count; depth++) {
+    for (size_t i = depth; i < stack->count; i++) {
         ARRAY_PUSH(&schedule->open, schedule->intervals.count);
-        ARRAY_PUSH(&schedule->intervals, (struct interval){now, now, stack->items[depth]});
+        ARRAY_PUSH(&schedule->intervals, (struct interval){start, start, stack->items[i]});
     }
+    return depth ? now : later;
 }
 
-/* Each step keeps its length, so that totals are exact. Timers jitter, so a sample that is late by
+/* Each step keeps its length, so that totals hold. Timers jitter, so a sample that is late by
  * less than its own length follows on from the last: else every call would be cut into slivers. */
 void schedule_track(struct schedule *schedule, const struct track *track)
 {
@@ -92,7 +121,7 @@ void schedule_track(struct schedule *schedule, const struct track *track)
             close_down_to(schedule, 0, now);
             now = due;
         }
-        change_stack(schedule, step->row, now);
+        now = change_stack(schedule, step->row, now, length);
         now += MIN(length, UINT64_MAX - now);
         last_length = length;
     }

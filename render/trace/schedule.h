@@ -18,6 +18,7 @@ struct interval {
 struct schedule {
     const struct tracks *tracks;
     enum pacing pacing;               /* a tick is a nanosecond, except in PACE_BY_WEIGHT */
+    uint64_t grain;                   /* intervals start and end on multiples of this */
     uint64_t origin;                  /* the time of the first step of all */
     uint64_t usual_gap;               /* between a thread's samples, for PACE_BY_GAPS */
     ARRAY(struct interval) intervals; /* of the last track; a caller precedes its callees */

@@ -3,10 +3,7 @@
 #include "render/trace/schedule.h"
 
 enum {
-    /* Times are in microseconds, which viewers hold as doubles. Eighths of one are exact, so that a
-     * callee that ends with its caller does not seem to outlast it. */
-    EXACT_NANOSECONDS = 125,
-    NANOSECOND_PLACES = 3,
+    NANOSECOND_PLACES = 3 /* times are written in microseconds */
 };
 
 struct tracer {
@@ -79,9 +76,7 @@ static void encode_names(struct tracer *tracer)
 static void write_intervals(struct tracer *tracer, struct lane lane)
 {
     const struct schedule *schedule = &tracer->schedule;
-    bool is_time = schedule->pacing != PACE_BY_WEIGHT;
-    uint64_t grain = is_time && !tracer->tracks.profile->facts.spans ? EXACT_NANOSECONDS : 1;
-    unsigned places = is_time ? NANOSECOND_PLACES : 0;
+    unsigned places = schedule->pacing == PACE_BY_WEIGHT ? 0 : NANOSECOND_PLACES;
 
     struct buffer *event = &tracer->text;
     event->size = 0;
@@ -90,10 +85,9 @@ static void write_intervals(struct tracer *tracer, struct lane lane)
     size_t shared_size = event->size;
     for (size_t i = 0; i < schedule->intervals.count; i++, event->size = shared_size) {
         struct interval interval = schedule->intervals.items[i];
-        uint64_t start = interval.start / grain * grain, end = interval.end / grain * grain;
-        buffer_add_decimal(event, start, places);
+        buffer_add_decimal(event, interval.start, places);
         buffer_add(event, SLICE(",\"dur\":"));
-        buffer_add_decimal(event, end - start, places);
+        buffer_add_decimal(event, interval.end - interval.start, places);
         buffer_add(event, SLICE(",\"name\":"));
         buffer_add(event, tracer->names[interval.label]);
         buffer_add_byte(event, '}');

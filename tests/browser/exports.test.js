@@ -70,6 +70,18 @@ describe("speedscope", () => {
     assert.deepEqual(sum(steps), foldedStacks(KILN));
   });
 
+  it("reads our traces, even where a function moves up the stack", async (test) => {
+    const sample = (time, ...stack) =>
+      `app 7 1.00${time}: 1000000 cpu-clock:\n${stack.map((f) => `\t10 ${f} (/app)\n`).join("")}\n`;
+    const text = sample(1, "free", "drop", "main") + sample(2, "free", "main");
+    const { steps } = await openInSpeedscope(test, draw("moving.trace.json", text));
+    assert.deepEqual(steps, [
+      ["app;main;drop;free", 1000],
+      ["app;main", 0.125],
+      ["app;main;free", 999.875],
+    ]);
+  });
+
   it("reads our pprof files", async (test) => {
     const { steps } = await openInSpeedscope(test, draw("text.pb.gz", FOLDED));
     assert.deepEqual(sum(steps), foldedStacks(FOLDED));
@@ -91,16 +103,16 @@ async function selfTimesInDevTools(name) {
 }
 
 describe("DevTools", () => {
-  for (const [kind, input, tolerance] of [
-    ["samples", KILN, 0.001],
-    ["spans", SPANS, 1e-6],
+  for (const [kind, input, nanosecondsOff] of [
+    ["samples", KILN, 1000],
+    ["spans", SPANS, 0.1],
   ]) {
     it(`builds our stacks from a trace of ${kind}`, async () => {
       const times = await selfTimesInDevTools(draw(`${kind}.trace.json`, input, "-q"));
       const expected = foldedStacks(input);
       for (const stack of new Set([...times.keys(), ...expected.keys()])) {
         const [theirs, ours] = [(times.get(stack) ?? 0) * 1000, expected.get(stack) ?? 0];
-        assert.ok(Math.abs(theirs - ours) < 0.1 + ours * tolerance, `${stack}: ${theirs}, ${ours}`);
+        assert.ok(Math.abs(theirs - ours) < nanosecondsOff, `${stack}: ${theirs}, ${ours}`);
       }
     });
   }

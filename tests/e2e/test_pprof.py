@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import DATA, PROGRAMS, need, parse_folded, public_folder, run
+from harness import DATA, PORTABLE, PROGRAMS, need, parse_folded, program, public_folder, run
 
 KILN = DATA / "svg" / "kiln.perf"
 
@@ -139,3 +139,13 @@ def test_the_size_limit_is_named():
     start = gzip.compress(gzip.decompress(Path(export(KILN)).read_bytes()))
     padding = gzip.compress(b"\x32\x00" * (8 << 20), 1)
     assert b"256 MiB" in run("cflame-collapse", input=start + padding * 17, status=2).stderr
+
+
+def test_a_recording_has_lines_and_the_programs_build_id():
+    need(shutil.which("perf") and not PORTABLE, "perf")
+    build_id = "c0ffee" * 6 + "0123"
+    spinner = program("known_shares.c", f"-Wl,--build-id=0x{build_id}")
+    run("cflame", "-o", "out.pb.gz", "--", spinner, 300)
+    top = go("tool", "pprof", "-top", "-lines", "out.pb.gz")
+    assert top.startswith(f"File: known_shares\nBuild ID: {build_id}\nType: cpu\n")
+    assert re.search(r" main \S*known_shares\.c:\d+", top)

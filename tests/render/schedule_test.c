@@ -8,16 +8,23 @@ static struct profile profile;
 static struct tracks tracks;
 static struct schedule schedule;
 
+enum {
+    MICROSECOND = 1000 /* the tests' unit, where times are known */
+};
+
+static uint64_t tick;
+
 static void start(enum unit unit)
 {
     profile_init(&profile, (struct profile_detail){.timeline = true});
     profile.facts.unit = unit;
+    tick = unit == UNIT_UNKNOWN ? 1 : MICROSECOND;
 }
 
 static void add_moment(const char *stack, uint64_t time, uint64_t weight)
 {
-    node_id node = add_stack(&profile, stack, weight);
-    ARRAY_PUSH(&profile.timeline, (struct moment){time, weight, node});
+    node_id node = add_stack(&profile, stack, weight * tick);
+    ARRAY_PUSH(&profile.timeline, (struct moment){time * tick, weight * tick, node});
 }
 
 static void make_schedule(void)
@@ -41,9 +48,9 @@ static void expect_intervals(const char *expected)
     struct buffer text = {0};
     for (size_t i = 0; i < schedule.intervals.count; i++) {
         struct interval interval = schedule.intervals.items[i];
-        buffer_format(&text, "%s%s %ju-%ju", i ? ", " : "",
+        buffer_format(&text, "%s%s %g-%g", i ? ", " : "",
                       tracks.labels.entries.items[interval.label].label.data,
-                      (uintmax_t)interval.start, (uintmax_t)interval.end);
+                      (double)interval.start / (double)tick, (double)interval.end / (double)tick);
     }
     cr_assert_str_eq(buffer_string(&text), expected);
     buffer_deinit(&text);
@@ -58,6 +65,14 @@ Test(schedule, joins_samples_across_jitter_but_not_across_idle_time)
     add_moment("main;b", 1195, 100);
     add_moment("main;b", 2000, 100);
     expect_intervals("main 0-300, a 0-200, b 200-300, main 1000-1100, b 1000-1100");
+}
+
+Test(schedule, sets_a_call_apart_from_one_of_its_name_that_has_just_ended)
+{
+    start(UNIT_NANOSECONDS);
+    add_moment("main;a;b", 1000, 100);
+    add_moment("main;b", 1100, 100);
+    expect_intervals("main 0-200, a 0-100, b 0-100, b 100.125-200");
 }
 
 Test(schedule, keeps_every_gap_between_spans)
@@ -91,13 +106,13 @@ Test(schedule, uses_the_tree_when_the_timeline_lacks_some_stacks)
 {
     start(UNIT_NANOSECONDS);
     add_moment("main;b", 1000, 2);
-    add_stack(&profile, "main;a", 3);
+    add_stack(&profile, "main;a", 3 * tick);
     expect_intervals("main 0-5, a 0-3, b 3-5");
 }
 
 Test(schedule, nests_intervals_and_keeps_all_time)
 {
-    static const char *const stacks[] = {"a", "a;a", "a;b", "a;b;a", "b;a", "b;b;b"};
+    static const char *const stacks[] = {"a", "a;a", "a;b", "a;b;a", "c;a", "c;b;b"};
     for (uint64_t seed = 0; seed < 50; seed++) {
         uint64_t state = seed, time = 1;
         start(UNIT_NANOSECONDS);
