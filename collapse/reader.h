@@ -35,4 +35,4 @@ struct reader {
 };
 
 /* In the order that they are tried; ends with NULL. */
-extern const struct reader *readers[];
+extern const struct reader *const readers[];

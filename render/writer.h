@@ -28,7 +28,7 @@ struct writer {
 };
 
 /* Ends with NULL. */
-extern const struct writer *writers[];
+extern const struct writer *const writers[];
 
 /* Return NULL if there is no such writer. */
 const struct writer *writer_named(const char *name);

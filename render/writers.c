@@ -1,23 +1,13 @@
 /* The list of output formats. */
 #include "render/writer.h"
 
-// clang-format off
-#define X(name) extern const struct writer name __attribute__((weak));
-#define LIST                                                                                       \
-    X(svg_writer)                                                                                  \
-    X(html_writer) X(folded_writer) X(text_writer) X(json_writer) X(markdown_writer)               \
-        X(pprof_writer) X(speedscope_writer) X(trace_writer)
-LIST
-#undef X
-#define X(name) &(name),
-    static const struct writer *const all[] = {LIST};
-const struct writer *writers[COUNT_OF(all) + 1];
-__attribute__((constructor)) static void list_writers(void)
-{
-    for (size_t i = 0, count = 0; i < COUNT_OF(all); i++)
-        if (all[i])
-            writers[count++] = all[i];
-}
+extern const struct writer svg_writer, html_writer, folded_writer, text_writer, json_writer,
+    markdown_writer, pprof_writer, speedscope_writer, trace_writer;
+
+const struct writer *const writers[] = {
+    &svg_writer,      &html_writer,  &folded_writer,     &text_writer,  &json_writer,
+    &markdown_writer, &pprof_writer, &speedscope_writer, &trace_writer, NULL,
+};
 
 const struct writer *writer_named(const char *name)
 {
