@@ -110,10 +110,10 @@ static void check_truncation(const struct findings *findings)
                "-fno-omit-frame-pointer and use --call-graph fp"},
         {QUALITY_CUT_NO_RULE,
          copied ? "some code has neither unwind tables nor frame pointers; build it with "
-                  "-fasynchronous-unwind-tables"
+                  "-fasynchronous-unwind-tables, or have a JIT compiler keep frame pointers"
                 : "some code has no frame pointers; use --call-graph dwarf"},
-        {QUALITY_CUT_NO_MODULE, "they run through generated code, or a file that was deleted, "
-                                "replaced or may not be read"},
+        {QUALITY_CUT_NO_MODULE, "they run through a file that was deleted or replaced, or that "
+                                "you may not read without --sudo"},
         {QUALITY_CUT_CHAIN_LIMIT, "they have more frames than kernel.perf_event_max_stack; raise "
                                   "that, or use --call-graph dwarf"},
         {QUALITY_CUT_NO_STACK, "the kernel gave no user stack, as when a process starts or exits"},

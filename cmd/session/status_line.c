@@ -29,7 +29,7 @@ static bool has_room(struct winsize *window)
 }
 
 /* In one write, which the workload's output cannot split. */
-static void send(struct buffer *sequence)
+static void draw(struct buffer *sequence)
 {
     descriptor_write(STDERR_FILENO, buffer_slice(sequence));
     buffer_deinit(sequence);
@@ -48,7 +48,7 @@ void status_line_show(struct status_line *line, const char *text)
                   line->rows ? "" : LEAVE_BOTTOM_ROW, window.ws_row - 1U, window.ws_row,
                   window.ws_col - 1, text);
     line->rows = window.ws_row;
-    send(&sequence);
+    draw(&sequence);
 }
 
 void status_line_hide(struct status_line *line)
@@ -58,5 +58,5 @@ void status_line_hide(struct status_line *line)
     struct buffer sequence = {0};
     buffer_format(&sequence, SAVE_CURSOR SCROLL_ALL_ROWS CLEAR_ROW RESTORE_CURSOR, line->rows);
     line->rows = 0;
-    send(&sequence);
+    draw(&sequence);
 }

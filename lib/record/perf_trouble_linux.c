@@ -91,6 +91,10 @@ static struct error *explain_event(struct tool *tool)
         return NULL;
     if (tool_said(tool, "No permissions to read"))
         return error_new("--event: only root may read the tracepoint '%s'; use --sudo", event);
+    if (tool_said(tool, "Unable to find debugfs/tracefs"))
+        return error_new("--event: only root may read the tracepoint '%s', and only from tracefs\n"
+                         "Use --sudo, after: sudo mount -t tracefs none /sys/kernel/tracing",
+                         event);
     if (tool_said(tool, "event syntax error"))
         return error_new("--event: perf knows no event '%s'; `perf list` shows those that it does",
                          event);

@@ -125,10 +125,10 @@ class Sudoer(Account):
     rules = Path("/etc/sudoers.d", name)
 
     def allow(self, rule):
-        with tempfile.NamedTemporaryFile("w", dir=self.rules.parent, suffix=".new", delete=False) as f:
-            f.write(f"Defaults:{self.name} !lecture, !mail_badpass\n{self.name} ALL=(root) {rule}\n")
-        os.chmod(f.name, 0o440)
-        os.rename(f.name, self.rules)
+        draft = self.rules.with_suffix(".new")  # sudo skips names with a dot
+        draft.write_text(f"Defaults:{self.name} !lecture\n{self.name} ALL=(root) {rule}\n")
+        draft.chmod(0o440)
+        draft.rename(self.rules)
         return self
 
 
@@ -188,7 +188,7 @@ def process_facts(pid):
 
 def descendants(pid):
     """Maps the PID of each to its name."""
-    everyone = {int(entry): process_facts(entry) for entry in os.listdir("/proc") if entry.isdigit()}
+    everyone = {int(name): process_facts(name) for name in os.listdir("/proc") if name.isdigit()}
     family, parents = {}, {pid}
     while parents:
         parents = {child for child, facts in everyone.items() if facts and facts[2] in parents}

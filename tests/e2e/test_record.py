@@ -14,8 +14,8 @@ import pytest
 
 from harness import parse_folded, run, share
 from recording import (
-    in_shared_folder, descendant_named, finish, folded, milliseconds, myself, ordinary_user, process_facts, root,
-    running, shapes, wait_until_recording, with_perf, with_perf_as,
+    descendant_named, finish, folded, in_shared_folder, milliseconds, myself, ordinary_user,
+    process_facts, root, running, shapes, wait_until_recording, with_perf, with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
@@ -65,8 +65,8 @@ def test_the_workload_inherits_everything_unchanged(account):
         ["env"],
     ):
         options = {"preexec_fn": make_unusual, "env": {**os.environ, "LC_ALL": "C.UTF-8"}}
-        bare = subprocess.run(command, capture_output=True, text=True, **options, **account.identity)
-        assert bare.stdout and account.record("--", *command, **options).stdout == bare.stdout
+        bare = subprocess.check_output(command, text=True, **options, **account.identity)
+        assert bare and account.record("--", *command, **options).stdout == bare
 
 
 def test_the_workload_keeps_its_streams_and_arguments():
@@ -219,7 +219,8 @@ def test_post_process():
 
 def test_a_failed_post_process_writes_nothing_and_loses_nothing(monkeypatch):
     monkeypatch.setenv("TMPDIR", os.getcwd())
-    result = myself().record("--post-process", "cat; exit 4", shapes(), "threads", 1, 50000, status=125)
+    command = [shapes(), "threads", 1, 50000]
+    result = myself().record("--post-process", "cat; exit 4", *command, status=125)
     kept = re.search(r"stacks are in (.*)\): the command exited with status 4", result.stderr)[1]
     assert not Path("out.folded").exists()
     assert milliseconds(folded(kept), "in_thread") > 35 and os.stat(kept).st_mode & 0o777 == 0o600
@@ -246,7 +247,10 @@ def test_root_needs_no_sudo():
 def test_an_older_perf(lacking):
     environment = with_perf_as(f"""
         for word; do
-            case $word in {lacking}) echo "  Error: unknown option \\`${{word#--}}'" >&2; exit 129 ;; esac
+            case $word in {lacking})
+                echo "  Error: unknown option \\`${{word#--}}'" >&2
+                exit 129
+            esac
         done
         exec perf "$@" """)
     stderr = ordinary_user().record(shapes(), "orphan", 0, 100000, env=environment).stderr
@@ -259,7 +263,7 @@ def test_all_cpus_on_a_replayed_stream():
     both = f"{shapes()} threads 1 100000 & {other} forks 1 100000; wait"
     myself().record("--save-raw", "raw", "sh", "-c", both)
     Path("raw").write_bytes(postdate(Path("raw").read_bytes()))
-    environment = with_perf_as('echo "$@" >arguments; cat raw; while read -r word && [ $word != stop ]; do :; done')
+    environment = with_perf_as('echo "$@" >arguments; cat raw; grep -q stop')
 
     myself().record("--all-cpus", "-d", "3", "-o", "out.svg", env=environment)
     arguments = Path("arguments").read_text()

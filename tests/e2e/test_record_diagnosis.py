@@ -14,8 +14,9 @@ import pytest
 
 from harness import ROOT, need, program, run
 from recording import (
-    in_shared_folder, cflame, descendant_named, finish, folded, kernel_setting, milliseconds, myself, ordinary_user,
-    root, running, script, shapes, wait_until_recording, with_perf, with_perf_as,
+    cflame, descendant_named, finish, folded, in_shared_folder, kernel_setting, milliseconds,
+    myself, ordinary_user, root, running, script, shapes, wait_until_recording, with_perf,
+    with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
@@ -95,7 +96,8 @@ def test_perf_does_not_match_the_kernel():
 
 
 def test_perf_writes_nonsense():
-    assert "wrapper" in refused(myself(), env=with_perf_as("echo this is not a stream; exec sleep 90"))
+    impostor = with_perf_as("echo this is not a stream; exec sleep 90")
+    assert impostor["PERF"] in refused(myself(), env=impostor)
 
 
 def test_paranoid():
@@ -148,7 +150,8 @@ def test_a_tracepoint_as_a_user():
 def test_a_target_that_ends_while_perf_starts():
     with running(myself(), shapes(), "idle-threads") as target:
         too_late = with_perf_as(f"kill -KILL {target.pid}; sleep 0.2; exit 1")
-        assert "ended before perf could attach" in refused(myself(), "--pid", target.pid, env=too_late)
+        stderr = refused(myself(), "--pid", target.pid, env=too_late)
+    assert "ended before perf could attach" in stderr
 
 
 def no_locked_memory():
@@ -279,9 +282,12 @@ def test_truncated_stacks(options, flags, depth, cause, remedy):
     assert milliseconds(folded(), "[truncated]") > 70
 
 
-def test_stacks_through_generated_code():
-    stderr = myself().record("-d", "0.5", shapes(), "generated").stderr
-    assert_says(stderr, "they run through generated code", "")
+def test_stacks_through_a_file_that_cannot_be_read():
+    user, closed = ordinary_user(), shutil.copy(shapes(), "./closed")
+    with running(user, closed, "forever") as target:
+        os.chmod(closed, 0)
+        stderr = user.record("--pid", target.pid, "-d", "0.5").stderr
+    assert_says(stderr, "they run through a file that was deleted or replaced", "--sudo")
 
 
 def test_samples_without_a_user_stack():

@@ -47,7 +47,8 @@ def test_a_command_keeps_its_arguments_and_its_status():
 
 
 def test_options_reach_dtrace():
-    with running(user, shapes(), "idle-threads") as one, running(user, shapes(), "idle-threads") as two:
+    idle = [shapes(), "idle-threads"]
+    with running(user, *idle) as one, running(user, *idle) as two:
         user.record("-p", one.pid, "-p", two.pid, "-F", 199, "--delay", "100ms", "-d", "0.2",
                     "--recorder-arg=-x", "--recorder-arg", "bufsize=8m")
         assert one.poll() is None and two.poll() is None
@@ -95,7 +96,8 @@ def test_dtrace_does_not_outlive_a_killed_cflame(monkeypatch):
 
 
 def test_drops_are_reported(monkeypatch):
-    monkeypatch.setenv("DTRACE_SAYS", "dtrace: 120 aggregation drops on CPU 0\ndtrace: 1 drop on CPU 1")
+    drops = "dtrace: 120 aggregation drops on CPU 0\ndtrace: 1 drop on CPU 1"
+    monkeypatch.setenv("DTRACE_SAYS", drops)
     stderr = user.record("true").stderr
     assert "121 lost" in stderr and "of the samples were lost" in stderr
 

@@ -12,8 +12,9 @@ import pytest
 
 from harness import program
 from recording import (
-    in_shared_folder, Terminal, assert_all_end, descendant_named, descendants, finish, folded, milliseconds, myself,
-    process_facts, running, shapes, wait_until, wait_until_recording, with_perf, with_perf_as,
+    Terminal, assert_all_end, descendant_named, descendants, finish, folded, in_shared_folder,
+    milliseconds, myself, process_facts, running, shapes, wait_until, wait_until_recording,
+    with_perf, with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
@@ -139,7 +140,8 @@ def test_a_dead_recorder_gives_a_partial_graph(terminal):
     job.send(SIGINT, "keyboard")
     terminal.expect(r"received 1\.(?s:.*)the graph is partial: perf was killed by signal 9")
     assert terminal.status() == 7
-    assert milliseconds(folded(), "before_signal") > 80 and not milliseconds(folded(), "after_signal")
+    assert milliseconds(folded(), "before_signal") > 80
+    assert milliseconds(folded(), "after_signal") == 0
 
 
 @pytest.mark.parametrize("number", [SIGKILL, SIGTERM], ids=lambda number: number.name)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harness import program, share
 from recording import (
-    in_shared_folder, Terminal, descendants, finish, folded, root, running, shapes, wait_until_recording, with_perf,
+    Terminal, descendants, finish, folded, in_shared_folder, root, running, shapes,
+    wait_until_recording, with_perf,
 )
 
 pytestmark = [with_perf, in_shared_folder]

@@ -3,7 +3,9 @@
 import pytest
 
 from harness import program, share
-from recording import in_shared_folder, folded, milliseconds, myself, ordinary_user, root, running, shapes, with_perf
+from recording import (
+    folded, in_shared_folder, milliseconds, myself, ordinary_user, root, running, shapes, with_perf,
+)
 
 pytestmark = [with_perf, in_shared_folder]
 

@@ -133,24 +133,6 @@ static void deep(void)
     descend(count);
 }
 
-/* Spins in code that no file describes, with nonsense for a frame pointer. */
-static void generated(void)
-{
-    static const unsigned char code[] = {
-#ifdef __aarch64__
-        0x3d, 0x00, 0x80, 0xd2, 0x00, 0x00, 0x00, 0x14, /* mov x29, #1; b . */
-#else
-        0xbd, 0x01, 0x00, 0x00, 0x00, 0x6a, 0x01, 0xeb, 0xfe, /* mov $1, %ebp; push $1; jmp . */
-#endif
-    };
-    char *page = mmap(NULL, sizeof code, PROT_READ | PROT_WRITE | PROT_EXEC,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memcpy(page, code, sizeof code);
-    __builtin___clear_cache(page, page + sizeof code);
-    say_ready();
-    ((void (*)(void))page)();
-}
-
 /* Leaves the kernel COUNT megabytes to free in the middle of an exec. */
 static void heavy_exec(void)
 {
@@ -167,11 +149,11 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } shapes[] = {
-        {"threads", threads},     {"idle-threads", idle_threads},
-        {"forks", forks},         {"orphan", orphan},
-        {"forever", forever},     {"two-parts", two_parts},
-        {"in-kernel", in_kernel}, {"deep", deep},
-        {"generated", generated}, {"heavy-exec", heavy_exec},
+        {"threads", threads},       {"idle-threads", idle_threads},
+        {"forks", forks},           {"orphan", orphan},
+        {"forever", forever},       {"two-parts", two_parts},
+        {"in-kernel", in_kernel},   {"deep", deep},
+        {"heavy-exec", heavy_exec},
     };
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     length = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
