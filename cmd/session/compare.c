@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "cmd/message.h"
+#include "lib/base/workers.h"
 #include "lib/profile/transform.h"
 #include "render/report/report.h"
 
@@ -99,6 +100,61 @@ static struct error *add_side(const struct pipeline *pipeline, struct comparison
     return error;
 }
 
+/* Two files, read at the same time with half of the threads each. */
+struct file_pair {
+    const struct pipeline *pipeline;
+    struct profile runs[SIDE_COUNT];
+    struct error *errors[SIDE_COUNT];
+};
+
+/* Threads that share a file must join their trees afterwards, which one with its own is spared. But
+ * with files of unlike size, half of the threads would soon be idle. */
+static bool suit_a_pair(const struct pipeline *pipeline)
+{
+    off_t sizes[SIDE_COUNT];
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const char *path = pipeline->operands.items[side];
+        struct stat status;
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+            return false;
+        sizes[side] = status.st_size;
+    }
+    return pipeline->threads > 1 && MAX(sizes[0], sizes[1]) / 2 < MIN(sizes[0], sizes[1]);
+}
+
+static void read_one_of_pair(void *context, unsigned side)
+{
+    struct file_pair *pair = context;
+    struct reading reading = pair->pipeline->reading;
+    reading.options.threads /= SIDE_COUNT;
+    profile_init(&pair->runs[side], pair->pipeline->detail);
+    pair->errors[side] =
+        read_files(&reading, &pair->pipeline->operands.items[side], 1, &pair->runs[side]);
+}
+
+static struct error *add_pair(const struct pipeline *pipeline, struct comparison *comparison)
+{
+    struct file_pair pair = {pipeline};
+    workers_run(SIDE_COUNT, read_one_of_pair, &pair);
+    struct error *error = error_first(pair.errors[SIDE_BEFORE], pair.errors[SIDE_AFTER]);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (!error)
+            error = error_context(shape_and_add(pipeline, comparison, side, &pair.runs[side]), "%s",
+                                  pipeline->operands.items[side]);
+        profile_deinit(&pair.runs[side]);
+    }
+    return error;
+}
+
+static struct error *add_sides(const struct pipeline *pipeline, struct comparison *comparison)
+{
+    if (suit_a_pair(pipeline))
+        return add_pair(pipeline, comparison);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        TRY(add_side(pipeline, comparison, side, pipeline->operands.items[side]));
+    return NULL;
+}
+
 static void warn_of_lost_samples(struct comparison *comparison)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++)
@@ -148,10 +204,9 @@ struct error *compare_read(const struct pipeline *pipeline, struct comparison *c
         return error_new("only one side can come from standard input");
 
     comparison->settings.by_line = pipeline->render.labels.lines;
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
+    for (enum side side = 0; side < SIDE_COUNT; side++)
         comparison->settings.names[side] = operands->items[side];
-        TRY(add_side(pipeline, comparison, side, operands->items[side]));
-    }
+    TRY(add_sides(pipeline, comparison));
     warn_of_lost_samples(comparison);
     return comparison_finish(comparison);
 }

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
+#include "lib/base/hash.h"
 #include "lib/profile/copy.h"
 #include "lib/profile/merge.h"
-#include "lib/profile/outline.h"
 #include "lib/profile/transform.h"
 
 enum {
@@ -75,42 +75,72 @@ static long double lightest_stack(const struct profile *profile, const long doub
     return lightest;
 }
 
+struct stack_end {
+    uint64_t hash; /* of the names in the stack */
+    node_id node;
+};
+
+typedef ARRAY(struct stack_end) stack_end_list;
+
+static int compare_stack_ends(const void *a, const void *b)
+{
+    return COMPARE(((const struct stack_end *)a)->hash, ((const struct stack_end *)b)->hash);
+}
+
+/* The order is arbitrary but, unlike that of node ids, the same however the tree was built. */
+static stack_end_list stacks_in_fixed_order(const struct profile *profile)
+{
+    uint64_t *frames = memory_zeroed(interner_count(&profile->frames), sizeof *frames);
+    for (frame_id id = 1; id < interner_count(&profile->frames); id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        uint64_t parts[] = {hash_bytes(profile_string(profile, frame->name)),
+                            hash_bytes(profile_string(profile, frame->file)), frame->line,
+                            frame->kind};
+        frames[id] = hash_bytes(KEY_OF(parts));
+    }
+    stack_end_list ends = {0};
+    uint64_t *stacks = memory_zeroed(profile->tree.nodes.count, sizeof *stacks);
+    for (node_id id = 0; id < profile->tree.nodes.count; id++) {
+        const struct node *node = &profile->tree.nodes.items[id];
+        uint64_t callers = stacks[node->parent];
+        stacks[id] = ((callers ^ callers >> 29) + frames[node->label]) * 0x9e3779b97f4a7c15U;
+        if (node->self.weight || profile_baseline(profile, id).weight)
+            ARRAY_PUSH(&ends, (struct stack_end){stacks[id], id});
+    }
+    free(stacks);
+    free(frames);
+    ARRAY_SORT(&ends, compare_stack_ends);
+    return ends;
+}
+
 /* Rounds the running sum rather than each weight, so that the total does not drift. */
 struct rounder {
     long double factor;
     uint64_t taken, given;
 };
 
-static struct tally round_next(struct rounder *rounder, struct tally tally)
+static void round_next(struct rounder *rounder, uint64_t *weight)
 {
-    rounder->taken += tally.weight;
-    tally.weight = (uint64_t)roundl(rounder->taken * rounder->factor) - rounder->given;
-    rounder->given += tally.weight;
-    return tally;
+    if (*weight == 0)
+        return;
+    rounder->taken += *weight;
+    *weight = (uint64_t)rintl(rounder->taken * rounder->factor) - rounder->given;
+    rounder->given += *weight;
 }
 
-/* Which stack gets a remainder depends on their order, so this takes them in the canonical one. */
 static void multiply(struct profile *profile, const long double *factors)
 {
-    struct catalog catalog;
-    struct outline outline;
-    catalog_init(&catalog, profile, SAME_FRAME, (struct label_style){0});
-    outline_init(&outline, profile, &catalog);
-    call_tree_deinit(&profile->tree);
-    call_tree_init(&profile->tree);
-    ARRAY_FREE(&profile->baseline);
-    profile->baseline_total = (struct tally){0};
-
     struct rounder before = {factors[SIDE_BEFORE]}, after = {factors[SIDE_AFTER]};
-    for (node_id node = 0; node < outline.count; node++) {
-        const struct outline_row *row = &outline.rows[node];
-        if (node != NODE_ROOT) /* each row is new, so nodes get the numbers of rows */
-            profile_child(profile, row->parent, catalog.entries.items[row->entry].frame);
-        add_to_side(profile, SIDE_BEFORE, node, round_next(&before, outline.baseline[node]));
-        add_to_side(profile, SIDE_AFTER, node, round_next(&after, row->self));
+    stack_end_list ends = stacks_in_fixed_order(profile);
+    for (size_t i = 0; i < ends.count; i++) {
+        node_id node = ends.items[i].node;
+        if (node < profile->baseline.count)
+            round_next(&before, &profile->baseline.items[node].weight);
+        round_next(&after, &profile->tree.nodes.items[node].self.weight);
     }
-    outline_deinit(&outline);
-    catalog_deinit(&catalog);
+    profile->baseline_total.weight = before.given;
+    profile->tree.total.weight = after.given;
+    ARRAY_FREE(&ends);
 }
 
 struct error *differential_resize(struct profile *differential,

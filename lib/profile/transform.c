@@ -1,6 +1,12 @@
 /* Rebuilding a profile's tree and weights. */
 #include "lib/profile/transform.h"
 
+static void move_moments(struct profile *profile, const node_id *places)
+{
+    for (size_t i = 0; i < profile->timeline.count; i++)
+        profile->timeline.items[i].node = places[profile->timeline.items[i].node];
+}
+
 /* Puts `tree` in the profile. `places` maps the old tree's nodes into it. */
 static void move_stacks(struct profile *profile, struct call_tree tree, const node_id *places)
 {
@@ -17,8 +23,7 @@ static void move_stacks(struct profile *profile, struct call_tree tree, const no
             profile_add(profile, places[i], old.nodes.items[i].self);
     for (size_t i = 0; i < old_baseline.count; i++)
         profile_add_baseline(profile, places[i], old_baseline.items[i]);
-    for (size_t i = 0; i < profile->timeline.count; i++)
-        profile->timeline.items[i].node = places[profile->timeline.items[i].node];
+    move_moments(profile, places);
     call_tree_deinit(&old);
     ARRAY_FREE(&old_baseline);
 }
@@ -41,12 +46,67 @@ static bool ends_stacks(const struct profile *profile, node_id node)
            !tally_is_empty(profile_baseline(profile, node));
 }
 
-static node_id place_if_used(void *used, struct profile *profile, struct call_tree *tree,
-                             node_id parent, node_id node)
+/* Where a node goes, and its descendants with it. */
+enum move {
+    MOVE_NOWHERE,
+    MOVE_INTO_PARENT,
+    MOVE_TO_ROOT,
+};
+
+static uint8_t *moves_new(const struct profile *profile)
 {
-    return ((const bool *)used)[node]
-               ? call_tree_child(tree, parent, profile->tree.nodes.items[node].label)
-               : parent;
+    return memory_zeroed(profile->tree.nodes.count, sizeof(uint8_t));
+}
+
+/* Does away with the nodes that would lead to no stack. Says whether any node moves at all. */
+static bool settle_moves(const struct profile *profile, uint8_t *moves)
+{
+    bool *used = memory_zeroed(profile->tree.nodes.count, sizeof *used), any = false;
+    for (node_id node = (node_id)profile->tree.nodes.count - 1; node > 0; node--) {
+        if (!used[node] && !ends_stacks(profile, node))
+            moves[node] = MOVE_INTO_PARENT;
+        else if (moves[node] != MOVE_TO_ROOT)
+            used[profile->tree.nodes.items[node].parent] = true;
+        any |= moves[node] != MOVE_NOWHERE;
+    }
+    free(used);
+    return any;
+}
+
+/* Carries out and frees `moves`. `new_labels`, by frame id, may be NULL.
+ *
+ * No node becomes more than one, so the new tree can overwrite the old one as that is read. On a
+ * large tree, fresh memory would cost more than all the rest. */
+static void rearrange(struct profile *profile, uint8_t *moves, const frame_id *new_labels)
+{
+    if (!settle_moves(profile, moves) && !new_labels) {
+        free(moves);
+        return;
+    }
+    struct call_tree *tree = &profile->tree;
+    size_t count = tree->nodes.count;
+    node_id *places = memory_zeroed(count, sizeof *places);
+    tree->nodes.count = 1;
+    tree->nodes.items[NODE_ROOT].first_child = 0;
+    id_table_deinit(&tree->later_children);
+
+    for (node_id id = 1; id < count; id++) {
+        struct node old = tree->nodes.items[id];
+        node_id place = moves[id] == MOVE_TO_ROOT ? NODE_ROOT : places[old.parent];
+        if (moves[id] != MOVE_INTO_PARENT)
+            place = call_tree_child(tree, place, new_labels ? new_labels[old.label] : old.label);
+        places[id] = place;
+        tally_add(&tree->nodes.items[place].self, old.self);
+    }
+    for (node_id id = 1; id < profile->baseline.count; id++) {
+        struct tally before = profile->baseline.items[id];
+        profile->baseline.items[id] = (struct tally){0};
+        tally_add(&profile->baseline.items[places[id]], before);
+    }
+    profile->baseline.count = MIN(profile->baseline.count, tree->nodes.count);
+    move_moments(profile, places);
+    free(places);
+    free(moves);
 }
 
 void profile_prune(struct profile *profile)
@@ -56,30 +116,13 @@ void profile_prune(struct profile *profile)
         if (ends_stacks(profile, profile->timeline.items[i].node))
             profile->timeline.items[kept++] = profile->timeline.items[i];
     profile->timeline.count = kept;
-
-    bool *used = memory_zeroed(profile->tree.nodes.count, sizeof *used);
-    bool all_used = true;
-    for (node_id node = (node_id)profile->tree.nodes.count - 1; node > 0; node--) {
-        used[node] |= ends_stacks(profile, node);
-        used[profile->tree.nodes.items[node].parent] |= used[node];
-        all_used &= used[node];
-    }
-    if (!all_used)
-        regrow(profile, place_if_used, used);
-    free(used);
+    rearrange(profile, moves_new(profile), NULL);
 }
 
 void profile_regrow(struct profile *profile, node_placer *place, void *context)
 {
     regrow(profile, place, context);
     profile_prune(profile); /* stacks that moved away may have left nodes that lead to none */
-}
-
-static node_id place_relabelled(void *new_ids, struct profile *profile, struct call_tree *tree,
-                                node_id parent, node_id node)
-{
-    frame_id id = ((const frame_id *)new_ids)[profile->tree.nodes.items[node].label];
-    return id ? call_tree_child(tree, parent, id) : parent;
 }
 
 /* A moment names its thread, and must not keep a name that the tree has lost. */
@@ -125,51 +168,47 @@ void profile_edit_frames(struct profile *profile, frame_editor *edit, void *cont
         changed |= new_ids[id] != id;
     }
     if (changed) {
-        regrow(profile, place_relabelled, new_ids);
+        uint8_t *moves = moves_new(profile);
+        for (node_id node = 1; node < profile->tree.nodes.count; node++)
+            if (!new_ids[profile->tree.nodes.items[node].label])
+                moves[node] = MOVE_INTO_PARENT;
+        rearrange(profile, moves, new_ids);
         rethread_timeline(profile, new_ids, count);
     }
     free(new_ids);
 }
 
-static node_id place_once(UNUSED void *context, struct profile *profile, struct call_tree *tree,
-                          node_id parent, node_id node)
-{
-    frame_id id = profile->tree.nodes.items[node].label;
-    const struct frame *frame = profile_frame(profile, id);
-    const struct frame *caller = profile_frame(profile, tree->nodes.items[parent].label);
-    bool recurs = parent != NODE_ROOT && frame->name == caller->name &&
-                  caller->kind != FRAME_THREAD &&
-                  (frame->kind == FRAME_KERNEL) == (caller->kind == FRAME_KERNEL);
-    return recurs ? parent : call_tree_child(tree, parent, id);
-}
-
 void profile_fold_recursion(struct profile *profile)
 {
-    profile_regrow(profile, place_once, NULL);
-}
-
-struct cut {
-    const bool *names;
-    enum cut_place place;
-    bool *was_cut; /* by old node: at it, or at one of its callers */
-};
-
-static node_id place_at_root(void *context, struct profile *profile, struct call_tree *tree,
-                             node_id parent, node_id id)
-{
-    struct cut *cut = context;
-    const struct node *node = &profile->tree.nodes.items[id];
-    bool starts_over = cut->names[profile_frame(profile, node->label)->name] &&
-                       (cut->place == CUT_INNERMOST || !cut->was_cut[node->parent]);
-    cut->was_cut[id] = starts_over || cut->was_cut[node->parent];
-    return call_tree_child(tree, starts_over ? NODE_ROOT : parent, node->label);
+    const struct node *nodes = profile->tree.nodes.items;
+    uint8_t *moves = moves_new(profile);
+    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+        const struct frame *frame = profile_frame(profile, nodes[node].label);
+        const struct frame *caller = profile_frame(profile, nodes[nodes[node].parent].label);
+        if (nodes[node].parent != NODE_ROOT && frame->name == caller->name &&
+            caller->kind != FRAME_THREAD &&
+            (frame->kind == FRAME_KERNEL) == (caller->kind == FRAME_KERNEL))
+            moves[node] = MOVE_INTO_PARENT;
+    }
+    rearrange(profile, moves, NULL);
 }
 
 void profile_cut_callers(struct profile *profile, const bool *names, enum cut_place place)
 {
-    struct cut cut = {names, place, memory_zeroed(profile->tree.nodes.count, sizeof(bool))};
-    profile_regrow(profile, place_at_root, &cut);
-    free(cut.was_cut);
+    const struct node *nodes = profile->tree.nodes.items;
+    uint8_t *moves = moves_new(profile);
+    bool *was_cut =
+        memory_zeroed(profile->tree.nodes.count, sizeof *was_cut); /* here or in a caller */
+    for (node_id node = 1; node < profile->tree.nodes.count; node++) {
+        was_cut[node] = was_cut[nodes[node].parent];
+        if ((place == CUT_INNERMOST || !was_cut[node]) &&
+            names[profile_frame(profile, nodes[node].label)->name]) {
+            moves[node] = MOVE_TO_ROOT;
+            was_cut[node] = true;
+        }
+    }
+    free(was_cut);
+    rearrange(profile, moves, NULL);
 }
 
 static node_id place_reversed(UNUSED void *context, struct profile *profile, struct call_tree *tree,

@@ -84,6 +84,13 @@ def test_two_column_text_with_the_flags_of_difffolded():
     )
 
 
+def test_scaled_output_does_not_depend_on_the_order_of_the_input():
+    lines = [f"m;f{number % 7};g{number} 1\n" for number in range(300)]
+    after = write("c", "m 100\n")
+    forward, backward = write("a", "".join(lines)), write("b", "".join(reversed(lines)))
+    assert folded("-n", forward, after) == folded("-n", backward, after)
+
+
 def test_programs_with_different_names_share_a_root():
     before, after = recording("a", "old 1/1", work=1), recording("b", "new 2/2", work=2)
     assert folded("--weight=samples", before, after) == "new;main;work 1 2\n"
