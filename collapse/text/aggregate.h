@@ -45,4 +45,4 @@ void aggregate_count(struct aggregate_parser *parser, struct slice value);
 /* Drops an entry that has no value, with a note. */
 void aggregate_abandon(struct aggregate_parser *parser);
 
-void aggregate_deinit(struct text_parser *parser);
+void aggregate_deinit(struct text_parser *base);

@@ -11,8 +11,8 @@
 enum {
     /* A block stays in a core's own cache between being copied and being parsed. */
     USUAL_BLOCK_SIZE = 256 << 10,
-    /* Less work than this does not repay starting a thread and joining its profile. */
-    BLOCKS_FOR_A_THREAD = 4,
+    /* No pipe or decompressor keeps more than this many busy. */
+    MOST_PARSERS_FOR_A_STREAM = 4,
     LONGEST_QUOTE = 60,
 };
 
@@ -189,9 +189,13 @@ static unsigned count_parsers(const struct block_source *source, const struct re
     if (options->wall_clock)
         return 1;
     if (!input->size && !input->ended)
-        return options->threads;
+        return MIN(options->threads, MOST_PARSERS_FOR_A_STREAM);
+    /* Each parser takes a smaller part of the work off the others, and adds a profile to join. */
     uint64_t blocks = (input->size ?: input->ahead.size) / source->block_size;
-    return (unsigned)MIN(options->threads, blocks / BLOCKS_FOR_A_THREAD + 1);
+    unsigned count = 1;
+    while (count < options->threads && (uint64_t)4 * count * count <= blocks)
+        count++;
+    return count;
 }
 
 struct error *text_read(const struct text_format *format, const void *context, struct input *input,

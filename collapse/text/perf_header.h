@@ -26,7 +26,7 @@ struct perf_task {
     int32_t pid, tid; /* or TASK_UNKNOWN */
 };
 
-struct perf_task perf_parse_task(struct slice task);
+struct perf_task perf_parse_task(struct slice text);
 
 struct perf_measure {
     struct slice event; /* empty if not printed */

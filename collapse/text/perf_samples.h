@@ -23,4 +23,4 @@ void perf_add_record(struct perf_parser *parser, const struct perf_sample *sampl
  * parser's profile. */
 MUST_USE struct error *perf_settle(struct text_parser **parsers, unsigned count,
                                    struct profile *summary);
-void perf_parser_deinit(struct text_parser *parser);
+void perf_parser_deinit(struct text_parser *base);

@@ -13,17 +13,19 @@ enum {
     VAST_BLOCK = 16 * HUGE_PAGE,
 };
 
-static void (*exhaustion_handler)(void);
+static exhaustion_handler *current_handler;
 
-void memory_on_exhaustion(void (*handler)(void))
+exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler)
 {
-    exhaustion_handler = handler;
+    exhaustion_handler *previous = current_handler;
+    current_handler = handler;
+    return previous;
 }
 
 void memory_exhausted(void)
 {
-    if (exhaustion_handler)
-        exhaustion_handler();
+    if (current_handler)
+        current_handler();
     abort();
 }
 

@@ -11,8 +11,11 @@
 
 #include "lib/base/compiler.h"
 
-/* `handler` may run on any thread and must not return. Without one, the program aborts. */
-void memory_on_exhaustion(void (*handler)(void));
+/* It may run on any thread and must not return. Without one, the program aborts. */
+typedef void exhaustion_handler(void);
+
+/* Returns the handler that this one replaces, or NULL. */
+exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler);
 
 /* For when another library's allocation fails. */
 _Noreturn void memory_exhausted(void);

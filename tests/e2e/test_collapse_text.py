@@ -30,7 +30,7 @@ KERNEL = stack("zfs`read+0x1", "unix`sys_syscall+0x2")
         ("READY\nS 7 8 a 1\nw`f+0x1\n0x7f\n2\n", "--tid", "a_1-7/8;0x7f;w`f"),
         ("READY\nS 7 8 w\n2\n", "", "w"),
         (USER + count(2), "--includeoffset", "kiln`main+0x2a;kiln`bake"),
-        (stack("a`T::operator+", "a`b+0x1") + count(2), "--includeoffset", "a`b+0x1;a`T::operator+"),
+        (stack("a`operator+", "a`b+0x1") + count(2), "--includeoffset", "a`b+0x1;a`operator+"),
         (stack("LLVM`_ZN1a1bEv+0x1") + count(2), "", "LLVM`a::b"),
         (stack("La/B;::c->La/D;::e", "j`main") + count(2), "", "j`main;a/B:::c;a/D:::e_[i]"),
         (
