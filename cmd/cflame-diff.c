@@ -40,7 +40,7 @@ static const struct option tidying[] = {
 };
 
 static const struct option_group comparing_options = OPTION_GROUP("Comparing", comparing);
-static const struct option_group tidying_options = OPTION_GROUP("Comparing", tidying);
+static const struct option_group tidying_options = OPTION_GROUP("Names", tidying);
 
 int main(UNUSED int argc, char **argv)
 {

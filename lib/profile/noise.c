@@ -19,7 +19,7 @@ void series_add(struct series *series, double value, uint64_t samples)
 }
 
 /* Student's t for two-sided intervals: 95% for the total, and 99% for a function. */
-static double critical_t(double freedom, enum scrutiny scrutiny)
+static double student_quantile(double freedom, enum scrutiny scrutiny)
 {
     static const struct {
         double freedom, t[2];
@@ -52,7 +52,7 @@ static double noise_between_runs(struct series before, unsigned runs_before, str
         /* The lone run is taken to vary as the other side's do. */
         unsigned runs = MAX(runs_before, runs_after);
         double variance = spread(runs_before == 1 ? after : before, runs);
-        return critical_t(runs - 1, scrutiny) * sqrt(variance * (1 + 1.0 / runs));
+        return student_quantile(runs - 1, scrutiny) * sqrt(variance * (1 + 1.0 / runs));
     }
     /* Welch's interval, which lets the sides vary by different amounts. */
     double a = spread(before, runs_before) / runs_before;
@@ -60,7 +60,7 @@ static double noise_between_runs(struct series before, unsigned runs_before, str
     if (a + b == 0)
         return 0;
     double freedom = (a + b) * (a + b) / (a * a / (runs_before - 1) + b * b / (runs_after - 1));
-    return critical_t(freedom, scrutiny) * sqrt(a + b);
+    return student_quantile(freedom, scrutiny) * sqrt(a + b);
 }
 
 struct change change_between(struct series before, unsigned runs_before, struct series after,
@@ -77,7 +77,7 @@ struct change change_between(struct series before, unsigned runs_before, struct 
     change.noise = noise_between_runs(before, runs_before, after, runs_after, scrutiny);
     /* The spread holds sampling noise too, but a rare function's few counts can agree by luck. */
     if (scrutiny == SCRUTINY_FUNCTION)
-        change.noise = fmax(change.noise, critical_t(INFINITY, scrutiny) * sampling);
+        change.noise = fmax(change.noise, student_quantile(INFINITY, scrutiny) * sampling);
     return change;
 }
 
