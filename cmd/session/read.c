@@ -1,6 +1,7 @@
 /* Reading input files. */
 #include "cmd/session/read.h"
 
+#include <libutil.h>
 #include <unistd.h>
 
 #include "cmd/message.h"

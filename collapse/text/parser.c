@@ -167,6 +167,15 @@ static void adopt_facts(struct profile *profile, const struct profile *summary)
     profile->facts = facts;
 }
 
+static void count_unnamed(struct profile *profile)
+{
+    for (size_t i = 1; i < profile->tree.nodes.count; i++) {
+        const struct node *node = &profile->tree.nodes.items[i];
+        if (node->self.samples && (profile_frame(profile, node->label)->flags & FRAME_UNNAMED))
+            profile->facts.quality[QUALITY_UNNAMED] += node->self.samples;
+    }
+}
+
 static struct error *parse_and_join(struct run *run, struct profile *profile)
 {
     workers_run(run->count, parse_blocks, run);
@@ -180,7 +189,10 @@ static struct error *parse_and_join(struct run *run, struct profile *profile)
     }
     restore_times(run, &run->parsers[0]->profile);
     adopt_facts(&run->parsers[0]->profile, profile);
-    return profile_merge(profile, &run->parsers[0]->profile);
+    TRY(profile_merge(profile, &run->parsers[0]->profile));
+    if (profile->facts.has_samples)
+        count_unnamed(profile);
+    return NULL;
 }
 
 static unsigned count_parsers(const struct block_source *source, const struct read_options *options)

@@ -201,15 +201,6 @@ static bool recognise_perf(struct slice head)
            (slice_find(head, SLICE(": PERF_RECORD_")) && !memchr(head.data, '\0', head.size));
 }
 
-static void count_unnamed(struct profile *profile)
-{
-    for (size_t i = 1; i < profile->tree.nodes.count; i++) {
-        const struct node *node = &profile->tree.nodes.items[i];
-        if (node->self.samples && (profile_frame(profile, node->label)->flags & FRAME_UNNAMED))
-            profile->facts.quality[QUALITY_UNNAMED] += node->self.samples;
-    }
-}
-
 static struct error *read_perf(struct input *input, const struct read_options *options,
                                struct profile *profile)
 {
@@ -218,9 +209,7 @@ static struct error *read_perf(struct input *input, const struct read_options *o
     struct slice head;
     TRY(input_peek(input, READER_HEAD_SIZE, &head));
     enum layout layout = layout_of(head) ?: LAYOUT_TIMED;
-    TRY(text_read(&format, &layout, input, options, profile));
-    count_unnamed(profile);
-    return NULL;
+    return text_read(&format, &layout, input, options, profile);
 }
 
 const struct reader perf_text_reader = {"perf-script", recognise_perf, read_perf};
