@@ -51,6 +51,13 @@ char *perf_cache_folder(void)
     return chosen ? memory_copy_string(chosen) : memory_format("%s/.debug", home ? home : ".");
 }
 
+void unify_line_ends(struct buffer *text)
+{
+    char *at = buffer_string(text), *end = at + text->size;
+    while ((at = memchr(at, '\r', (size_t)(end - at))))
+        *at = '\n';
+}
+
 static int hex_digit(char byte)
 {
     if (byte >= '0' && byte <= '9')

@@ -21,6 +21,9 @@ bool file_is_unchanged(const struct stat *a, const struct stat *b);
 /* The folder of perf's build-id cache, which the caller frees. */
 char *perf_cache_folder(void);
 
+/* Makes each carriage return a line feed, for readers that skip empty lines. */
+void unify_line_ends(struct buffer *text);
+
 /* A line without the blanks around it, or the byte order mark that an editor may have put first. */
 static inline struct slice trim_line(struct slice line)
 {

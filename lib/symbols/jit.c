@@ -112,6 +112,7 @@ static void refresh_map(struct jit_code *code)
     while (growing_file_read(map) != GROWTH_NONE) {
         if (can_date)
             birth.latest = clock_now();
+        unify_line_ends(&map->unused);
         size_t used = perf_map_parse(&code->map_index, buffer_slice(&map->unused), birth);
         bool is_endless = map->unused.size - used > LONGEST_MAP_LINE;
         growing_file_consume(map, is_endless ? map->unused.size : used);

@@ -51,6 +51,7 @@ static struct entry entry_of(const struct kernel_symbols *symbols, const struct 
 
 static void index_lines(struct kernel_symbols *symbols, struct slice anchor)
 {
+    unify_line_ends(&symbols->text);
     struct slice rest = buffer_slice(&symbols->text);
     while (rest.size) {
         struct slice line = trim_line(slice_split(&rest, '\n'));

@@ -45,8 +45,12 @@ def conversation(*options):
             print(command, file=probe.stdin, flush=True)
             return probe.stdout.readline().rstrip("\n")
 
-        yield say
-    assert probe.returncode == 0
+        try:
+            yield say
+            probe.stdin.close()
+            assert probe.wait(timeout=60) == 0
+        finally:
+            probe.kill()
 
 
 def chains(binary, addresses, *options, build_id="-"):

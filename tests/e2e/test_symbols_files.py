@@ -81,7 +81,8 @@ def test_modules_are_shared_and_old_ones_freed():
     layers = Layers()
     shutil.copy(layers.path, "twin")
     again = f"open {Path('twin').absolute()} {layers.build_id}"
-    assert ask([f"open {layers.path}", f"open {another_build()}", again]) == ["ok 1", "ok 2", "ok 1"]
+    answers = ask([f"open {layers.path}", f"open {another_build()}", again])
+    assert answers == ["ok 1", "ok 2", "ok 1"]
     others = [f"open /missing/{number}" for number in range(100)]
     assert ask([f"open {layers.path}", *others, again])[-1] == "ok 102"
 

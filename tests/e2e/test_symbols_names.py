@@ -30,7 +30,7 @@ def llvm_chains(binary, addresses):
 def assert_agrees_with_llvm(binary, reference=None, prefix=""):
     reference = reference or binary
     functions = functions_of(reference)
-    every = [address for name in functions if name.startswith(prefix) for address in functions[name]]
+    every = [at for name, code in functions.items() if name.startswith(prefix) for at in code]
     addresses = random.Random(1).sample(every, min(len(every), 5000))
     inlined = 0
     for address, ours, theirs in zip(

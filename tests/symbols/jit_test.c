@@ -38,7 +38,7 @@ Test(jit_code, reads_each_runtimes_spelling)
 {
     follow(false, 0);
     append(MAP, SLICE("\xef\xbb\xbf"
-                      "10ff 2 JS:*run /srv/my app.js:3:14\r\n\nnot a line\n"
+                      "10ff 2 JS:*run /srv/my app.js:3:14\r\n\nnot a line\r"
                       "0x00007f0000001000 0x0000000000020000 int Load.step(int)\n"
                       "3000 0 empty\n4000 10 py::last"));
     expect_name(0x10fe, 0, "?");

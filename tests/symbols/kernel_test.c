@@ -79,7 +79,7 @@ Test(kernel_symbols, reads_a_list_as_an_editor_saved_it)
 {
     scratch_write("list", "w",
                   SLICE("\xef\xbb\xbf"
-                        "FFFFFFFF81000000 T first\r\n\r\n$ sudo cat /proc/kallsyms\r\n"
+                        "FFFFFFFF81000000 T first\r\n\r\n$ sudo cat /proc/kallsyms\r"
                         "  ffffffffc0000000  t  second   [ext4]  "));
     struct kernel_symbols *symbols =
         load((struct symbol_options){.kallsyms = "list"}, booted_at(0));

@@ -13,7 +13,8 @@ def link_large_program(bench: Bench) -> None:
     """Links one unit many times, much as a large program repeats its templates in every unit."""
     programs.prepare("g++", bench.scratch)
     bench.execute("g++ -O2 -g -c containers.cc")
-    bench.execute("g++ containers.o -o once && g++ -Wl,-z,muldefs containers.o containers.o -o twice")
+    bench.execute("g++ containers.o -o once")
+    bench.execute("g++ -Wl,-z,muldefs containers.o containers.o -o twice")
     once, twice = ((bench.scratch / name).stat().st_size for name in ("once", "twice"))
     copies = ["containers.o"] * (DEBUG_BYTES // (twice - once) + 1)
     bench.execute(["g++", "-Wl,-z,muldefs", *copies, "-o", "large"])
