@@ -108,7 +108,6 @@ struct site *image_jit_site(struct image *image, uint64_t address, uint64_t time
         image->jit_refreshed = image->owner->batch;
         jit_code_refresh(image->jit);
     }
-    time = image->owner->has_monotonic_times ? time : 0;
     const struct jit_function *function = jit_code_find(image->jit, address, time);
     size_t known = image->sites.count;
     struct site *site = image_site(

@@ -92,8 +92,7 @@ struct images {
     struct kernel_identity kernel_identity; /* fixed once the kernel is in use */
     char kernel_anchor[64], kernel_release[128];
     bool kernel_in_use;
-    bool has_monotonic_times; /* as a jitdump has, so that they can be compared */
-    uint64_t batch;           /* rises whenever more may have been written to JIT maps */
+    uint64_t batch; /* rises whenever more may have been written to JIT maps */
 };
 
 /* `images` must not move. */

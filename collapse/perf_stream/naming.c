@@ -180,15 +180,22 @@ static void load(struct image *image)
     }
 }
 
+static struct slice path_of(const struct image *image)
+{
+    if (image->kind == IMAGE_MODULE)
+        return module_path(image->module);
+    if (image->kind == IMAGE_KERNEL)
+        return SLICE("[kernel.kallsyms]");
+    return image->kind == IMAGE_JIT ? SLICE("[jit]") : SLICE("");
+}
+
 void naming_name_sites(struct image *image, const site_list *sites, bool show_addresses)
 {
-    static const char *const paths[] = {
-        [IMAGE_JIT] = "[jit]", [IMAGE_KERNEL] = "[kernel.kallsyms]", [IMAGE_NOWHERE] = ""};
     if (!image->names.is_loaded)
         load(image);
 
-    struct naming naming = {image, &image->names.profile, show_addresses};
-    naming.path = image->module ? module_path(image->module) : slice_of(paths[image->kind]);
+    struct naming naming = {image, &image->names.profile, show_addresses, path_of(image)};
+
     struct build_id_text id = {0};
     if (image->module)
         id = build_id_text(module_build_id(image->module));

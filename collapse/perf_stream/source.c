@@ -110,7 +110,7 @@ static struct error *begin_events(struct source *source)
         return NULL;
     source->cpu = description_cpu(description);
     bool is_monotonic = first->flags & PERF_FLAG_USE_CLOCK && first->clock == CLOCK_MONOTONIC;
-    intake->replay.images.has_monotonic_times = is_monotonic;
+    intake->replay.images.options.has_other_clock = !is_monotonic;
     if (intake->is_live && is_monotonic) {
         intake->has_our_clock = true;
         description->clock_offset = clock_read(CLOCK_REALTIME) - clock_now();

@@ -13,7 +13,16 @@ from perf_files import record_output, share_matching
 SOURCES = PROGRAMS / "runtimes"
 NODE_FLAGS = "--perf-basic-prof --interpreted-frames-native-stack"
 JAVA_FLAGS = "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
-NEWER_PYTHONS = list(filter(shutil.which, (f"python3.{minor}" for minor in range(12, 20))))
+
+
+def runs(name):
+    """A version manager puts names on PATH that lead nowhere."""
+    if not shutil.which(name):
+        return False
+    return subprocess.run([name, "-V"], capture_output=True).returncode == 0
+
+
+NEWER_PYTHONS = list(filter(runs, (f"python3.{minor}" for minor in range(12, 20))))
 
 
 def tool(name):

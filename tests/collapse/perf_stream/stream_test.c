@@ -307,7 +307,7 @@ Test(perf_stream, never_counts_more_samples_than_a_damaged_stream_had)
     for (int round = 0; round < 1500; round++) {
         struct buffer damaged = {0};
         buffer_add(&damaged, buffer_slice(&records->bytes));
-        damaged.data[random_below(&seed, damaged.size)] = (char)random_below(&seed, 256);
+        buffer_string(&damaged)[random_below(&seed, damaged.size)] = (char)random_below(&seed, 256);
         struct perf_stream *victim = perf_stream_new(&setup);
         profile_deinit(&profile);
         profile_init(&profile, setup.detail);

@@ -43,7 +43,7 @@ static void handler(int number)
 
 APART static void be_interrupted(void)
 {
-    signal(SIGUSR1, handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
     sink += raise(SIGUSR1);
 }
 
