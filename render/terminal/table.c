@@ -1,0 +1,196 @@
+/* Summing, ordering and moving through a table of functions. */
+#include "render/terminal/table.h"
+
+enum {
+    WHEEL_ROWS = 3,
+    ALL_ROWS = INT32_MAX / 2,
+};
+
+void table_deinit(struct table *table)
+{
+    ARRAY_FREE(&table->figures);
+    ARRAY_FREE(&table->rows);
+}
+
+/* ---- Counting ---- */
+
+struct counter {
+    struct table *table;
+    const struct function_table *functions;
+    const term_id *terms; /* by frame */
+    enum side side;
+    sign direction;
+};
+
+static term_id term_of(const struct counter *counter, function_id function)
+{
+    term_id term = counter->terms[counter->functions->functions.items[function].frame];
+    return glossary_term(counter->table->glossary, term)->function;
+}
+
+static void count(const struct counter *counter, function_id function, enum measure measure,
+                  struct tally tally)
+{
+    counter->table->figures.items[term_of(counter, function)].of[measure][counter->side] +=
+        tally.weight * counter->direction;
+}
+
+static void count_ranking(const struct counter *counter, enum measure measure,
+                          function_ranking ranking)
+{
+    for (size_t i = 0; i < ranking.count; i++)
+        count(counter, ranking.items[i].function, measure, ranking.items[i].tally);
+    ARRAY_FREE(&ranking);
+}
+
+static void count_side(struct table *table, struct batch *batch, enum side side, sign direction)
+{
+    const struct function_table *functions =
+        batch_functions(batch, side, table->glossary->labels.lines);
+    term_id *terms = glossary_add(table->glossary, functions->profile, &functions->catalog);
+    ARRAY_EXTEND(&table->figures, table->glossary->terms.count);
+
+    struct counter counter = {table, functions, terms, side, direction};
+    for (function_id id = 1; id < functions->functions.count; id++) {
+        count(&counter, id, MEASURE_TOTAL, functions->functions.items[id].total);
+        count(&counter, id, MEASURE_SELF, functions->functions.items[id].self);
+        if (table->shows_calls && term_of(&counter, id) == table->subject) {
+            count_ranking(&counter, MEASURE_CALLS_SUBJECT, function_callers(functions, id));
+            count_ranking(&counter, MEASURE_CALLED_BY_SUBJECT, function_callees(functions, id));
+        }
+    }
+    free(terms);
+}
+
+void table_count(struct table *table, struct batch *batch, sign direction)
+{
+    table->is_sorted = false;
+    table->whole += batch->profile.tree.total.weight * direction;
+    table->differential |= batch->profile.facts.differential;
+    count_side(table, batch, SIDE_AFTER, direction);
+    if (batch->profile.facts.differential)
+        count_side(table, batch, SIDE_BEFORE, direction);
+}
+
+void table_clear(struct table *table)
+{
+    table->is_sorted = false;
+    table->figures.count = table->whole = 0;
+}
+
+/* ---- Ordering ---- */
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct table_row *a = left, *b = right;
+    return COMPARE(b->rank, a->rank) ?: glossary_compare(a->glossary, a->function, b->function);
+}
+
+/* Adds a row for each function that has some of the measure `present`. Without a baseline, the size
+ * of a change is the weight itself. */
+static void add_rows(struct table *table, enum measure present, enum measure order, bool filtered)
+{
+    size_t first = table->rows.count;
+    for (term_id id = 1; id < table->figures.count; id++) {
+        const struct figures *figures = &table->figures.items[id];
+        uint64_t before = figures->of[order][SIDE_BEFORE], after = figures->of[order][SIDE_AFTER];
+        if ((figures->of[present][SIDE_BEFORE] || figures->of[present][SIDE_AFTER]) &&
+            (!filtered || glossary_term(table->glossary, id)->matches))
+            ARRAY_PUSH(&table->rows,
+                       (struct table_row){id, order, MAX(before, after) - MIN(before, after),
+                                          table->glossary});
+    }
+    if (table->rows.count > first)
+        qsort(table->rows.items + first, table->rows.count - first, sizeof *table->rows.items,
+              compare_rows);
+}
+
+static void list_functions(struct table *table)
+{
+    bool filtered = table->glossary->search;
+    add_rows(table, MEASURE_TOTAL, table->order, filtered);
+    table->nothing_matches = filtered && table->rows.count == 0;
+    if (table->nothing_matches)
+        add_rows(table, MEASURE_TOTAL, table->order, false);
+}
+
+static void list_calls(struct table *table)
+{
+    if (!table->subject)
+        return;
+    ARRAY_EXTEND(&table->figures, (size_t)table->subject + 1);
+    ARRAY_PUSH(&table->rows, (struct table_row){table->subject, MEASURE_TOTAL});
+    for (enum measure measure = MEASURE_CALLS_SUBJECT; measure < MEASURE_COUNT; measure++) {
+        ARRAY_PUSH(&table->rows, (struct table_row){0, MEASURE_COUNT}); /* a gap */
+        ARRAY_PUSH(&table->rows, (struct table_row){0, measure});
+        add_rows(table, measure, measure, false);
+    }
+}
+
+void table_lay_out(struct table *table, int height)
+{
+    if (!table->is_sorted) {
+        table->rows.count = 0;
+        (table->shows_calls ? list_calls : list_functions)(table);
+        table->is_sorted = true;
+    }
+    table->cursor = 0;
+    for (size_t i = 0; i < table->rows.count && table->selected.function; i++) {
+        const struct table_row *row = &table->rows.items[i];
+        if (row->function == table->selected.function && row->measure == table->selected.measure)
+            table->cursor = (int)i;
+    }
+    table->height = MAX(height - 1, 1); /* under the titles */
+    int scroll = MIN(MAX(table->scroll, table->cursor + 1 - table->height), table->cursor);
+    table->scroll = MAX(MIN(scroll, (int)table->rows.count - table->height), 0);
+}
+
+/* ---- Moving ---- */
+
+term_id table_selection(const struct table *table)
+{
+    return table->rows.count ? table->rows.items[table->cursor].function : 0;
+}
+
+int rows_for_key(int key, int page)
+{
+    const struct {
+        int up, down, rows;
+    } moves[] = {
+        {PRESS_UP, PRESS_DOWN, 1},
+        {WHEEL_UP, WHEEL_DOWN, WHEEL_ROWS},
+        {PRESS_PAGE_UP, PRESS_PAGE_DOWN, page},
+        {PRESS_HOME, PRESS_END, ALL_ROWS},
+    };
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        if (key == moves[i].up || key == moves[i].down)
+            return key == moves[i].up ? -moves[i].rows : moves[i].rows;
+    return 0;
+}
+
+/* Steps over headings; the first row is never one. */
+static void move(struct table *table, int rows)
+{
+    int last = (int)table->rows.count - 1, target = MAX(MIN(table->cursor + rows, last), 0);
+    while (rows > 0 && target < last && !table->rows.items[target].function)
+        target++;
+    while (!table->rows.items[target].function)
+        target--;
+    table->selected = table->rows.items[target];
+    if (abs(rows) > 1)
+        table->scroll += target - table->cursor;
+}
+
+bool table_handle(struct table *table, struct event event)
+{
+    if (table->rows.count == 0)
+        return false;
+    int rows = rows_for_key(event.key, table->height), clicked = table->scroll + event.row - 1;
+    if (rows)
+        move(table, rows);
+    if (event.key != CLICK || event.row < 1 || (size_t)clicked >= table->rows.count ||
+        !table->rows.items[clicked].function)
+        return event.key == PRESS_ENTER;
+    table->selected = table->rows.items[clicked];
+    return clicked == table->cursor;
+}

@@ -1,0 +1,147 @@
+/* Giving the terminal back, whatever happens. */
+#include "render/terminal/takeover.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "lib/base/memory.h"
+
+static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,  SIGUSR2,
+                              SIGALRM, SIGXCPU, SIGILL,  SIGTRAP, SIGABRT,  SIGBUS,
+                              SIGFPE,  SIGSEGV, SIGSYS,  SIGPROF, SIGVTALRM};
+
+static struct takeover current;
+static struct termios shell_modes;
+static int real_errors = -1;
+static atomic_bool taken, ended, disturbed;
+static struct sigaction earlier[NSIG];
+static void (*earlier_exhaustion)(void);
+
+static void write_whole(struct slice bytes)
+{
+    while (bytes.size) {
+        ssize_t written = write(current.terminal, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return;
+        bytes = slice_skip(bytes, (size_t)MAX(written, 0));
+    }
+}
+
+static void take(void)
+{
+    if (ended || taken)
+        return;
+    tcdrain(current.terminal); /* a background job stops here, before it sees the wrong modes */
+    tcgetattr(current.terminal, &shell_modes);
+    struct termios modes = shell_modes;
+    cfmakeraw(&modes);
+    disturbed = taken = true;
+    tcsetattr(current.terminal, TCSADRAIN, &modes);
+    write_whole(current.enter);
+    if (real_errors >= 0)
+        dup2(current.errors, STDERR_FILENO);
+}
+
+static void give_back(void)
+{
+    if (!atomic_exchange(&taken, false))
+        return;
+    write_whole(current.leave);
+    tcsetattr(current.terminal, TCSADRAIN, &shell_modes);
+    if (real_errors >= 0)
+        dup2(real_errors, STDERR_FILENO);
+}
+
+static void give_back_for_good(void)
+{
+    ended = true;
+    give_back();
+}
+
+/* The signal is blocked until this returns, and then meets whatever was to handle it before. */
+static void on_ending(int number)
+{
+    int saved = errno;
+    give_back_for_good();
+    current.wake();
+    sigaction(number, &earlier[number], NULL);
+    raise(number);
+    errno = saved;
+}
+
+static void on_suspension(UNUSED int number)
+{
+    int saved = errno;
+    give_back();
+    raise(SIGSTOP);
+    take();
+    current.wake();
+    errno = saved;
+}
+
+static void on_resize(UNUSED int number)
+{
+    int saved = errno;
+    disturbed = true;
+    current.wake();
+    errno = saved;
+}
+
+static void on_exhaustion(void)
+{
+    give_back_for_good();
+    (earlier_exhaustion ?: abort)();
+}
+
+static void handle(int number, void (*handler)(int))
+{
+    sigaction(number, NULL, &earlier[number]);
+    if (earlier[number].sa_handler != SIG_IGN || number == SIGWINCH)
+        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
+void takeover_begin(struct takeover takeover)
+{
+    current = takeover;
+    if (takeover.errors >= 0)
+        real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        handle(endings[i], on_ending);
+    handle(SIGTSTP, on_suspension);
+    handle(SIGWINCH, on_resize);
+    earlier_exhaustion = memory_on_exhaustion(on_exhaustion);
+    take();
+}
+
+void takeover_end(void)
+{
+    give_back_for_good();
+    memory_on_exhaustion(earlier_exhaustion);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        sigaction(endings[i], &earlier[endings[i]], NULL);
+    sigaction(SIGTSTP, &earlier[SIGTSTP], NULL);
+    sigaction(SIGWINCH, &earlier[SIGWINCH], NULL);
+    if (real_errors >= 0)
+        close(real_errors);
+    real_errors = -1;
+}
+
+void takeover_write(struct slice bytes)
+{
+    if (taken)
+        write_whole(bytes);
+}
+
+bool takeover_has_ended(void)
+{
+    return ended;
+}
+
+bool takeover_was_disturbed(void)
+{
+    return atomic_exchange(&disturbed, false);
+}
