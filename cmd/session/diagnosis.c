@@ -54,8 +54,7 @@ static void check_sample_count(const struct findings *findings)
     const struct recording *recording = findings->recording;
     if (!recording->counting)
         message("the recording ended before --delay had passed");
-    else if (findings->samples < FEW_SAMPLES && !mostly_slept(findings) &&
-             !findings->facts.wall_clock && !recording->partial)
+    else if (findings->samples < FEW_SAMPLES && !findings->facts.wall_clock && !recording->partial)
         message("%s; give the program more to do, or raise --freq from %u",
                 findings->samples ? "so few samples give only rough shares" : "the graph is empty",
                 findings->facts.frequency);

@@ -11,6 +11,7 @@
 #include "cmd/session/post_process.h"
 #include "cmd/session/summary.h"
 #include "lib/base/clock.h"
+#include "lib/record/descriptor.h"
 #include "lib/record/signals.h"
 
 /* ---- Before anything runs ---- */
@@ -122,6 +123,7 @@ static struct error *start(struct recording *recording)
                           &recording->recorder.environment));
         ARRAY_PUSH(&recording->request.pids, recording->workload.pid);
     }
+    descriptor_fill_standard();
     command_guard_outputs();
     TRY(signals_init(recording->request.held));
     if (settings->raw_path)

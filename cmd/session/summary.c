@@ -5,11 +5,15 @@
 #include "lib/base/clock.h"
 #include "lib/profile/amount.h"
 
-struct findings findings_of(const struct recording *recording, const struct profile *profile)
+enum {
+    PERIODS_OF_NOISE = 3
+};
+
+struct findings findings_of(const struct recording *recording, struct profile *profile)
 {
-    const struct facts *facts = &profile->facts;
+    struct facts *facts = &profile->facts;
     struct tally total = profile->tree.total;
-    struct findings findings = {recording, *facts, total.samples};
+    struct findings findings = {recording, .samples = total.samples};
     if (facts->unit == UNIT_NANOSECONDS)
         findings.sampled_time = total.weight - facts->quality[QUALITY_OFF_CPU];
     else if (!recording->request.event)
@@ -17,6 +21,11 @@ struct findings findings_of(const struct recording *recording, const struct prof
     findings.measures_time = facts->unit == UNIT_NANOSECONDS || !recording->request.event;
     for (size_t i = 0; i < profile->notes.count; i++)
         findings.has_notes |= !profile->notes.items[i].verbose;
+
+    uint64_t used = facts->quality[QUALITY_CPU_TIME];
+    if (findings.sampled_time > used + used / 20 + PERIODS_OF_NOISE * SECOND / facts->frequency)
+        facts->quality[QUALITY_CPU_TIME] = 0;
+    findings.facts = *facts;
     return findings;
 }
 

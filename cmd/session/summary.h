@@ -13,7 +13,9 @@ struct findings {
     bool has_notes;        /* the reader has said things of its own */
 };
 
-struct findings findings_of(const struct recording *recording, const struct profile *profile);
+/* Also clears the profile's CPU time if the samples prove it too small: the system counts a child's
+ * time only once its parent has waited for it. */
+struct findings findings_of(const struct recording *recording, struct profile *profile);
 
 /* Shows the figures, the diagnosis and, if they were `written`, the names of the outputs. */
 void summary_show(const struct findings *findings, bool written);

@@ -47,6 +47,15 @@ struct error *descriptor_temporary(int *fd, char **path)
     return *fd < 0 ? error_system(errno, "cannot create %s", *path) : make_private(fd, 1);
 }
 
+void descriptor_fill_standard(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDONLY);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    descriptor_close(&fd);
+}
+
 void descriptor_never_block(int fd)
 {
     fcntl(fd, F_SETFL, O_NONBLOCK);

@@ -19,6 +19,10 @@ MUST_USE struct error *descriptor_socket_pair(int ends[2]);
  * `*path`. */
 MUST_USE struct error *descriptor_temporary(int *fd, char **path);
 
+/* Makes any of 0, 1 and 2 that is closed an empty, read-only file, so that no file that is opened
+ * later gets the messages meant for it. */
+void descriptor_fill_standard(void);
+
 void descriptor_never_block(int fd);
 
 /* Returns whether a read would not block, waiting up to `timeout` nanoseconds for that. */

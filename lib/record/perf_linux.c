@@ -13,6 +13,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/workers.h"
 #include "lib/format/perf_trimmer.h"
+#include "lib/record/perf_maps_linux.h"
 #include "lib/record/perf_plan.h"
 #include "lib/record/perf_trouble_linux.h"
 #include "lib/record/proc_linux.h"
@@ -45,14 +46,23 @@ struct perf {
     struct perf_trimmer trimmer;
     struct perf_plan plan;
     bool lacks[EXTRA_COUNT];
+    bool maps_checked;
     bool prints_usage; /* which would bury the complaint before it */
 };
 
 static struct error *take_output(struct tool *tool, struct slice bytes, struct buffer *out)
 {
     struct perf *perf = tool->recorder->state;
+    const struct request *request = tool->recorder->request;
     TRY(perf_trimmer_feed(&perf->trimmer, bytes, out));
     tool->seems_ready |= perf->trimmer.ready;
+    if (!perf->maps_checked && tool->seems_ready && perf->trimmer.events.attributes.count &&
+        !request->held) {
+        for (size_t i = 0; i < request->pids.count; i++)
+            perf_add_missing_maps(out, perf->trimmer.events.attributes.items,
+                                  request->pids.items[i]);
+        perf->maps_checked = true;
+    }
     return NULL;
 }
 

@@ -1,10 +1,15 @@
 /* Reading the small files under /proc. */
 #include "lib/record/proc_linux.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "lib/record/descriptor.h"
+
+enum {
+    TASK_IS_EXITING = 4 /* the kernel's PF_EXITING */
+};
 
 bool proc_read(struct buffer *contents, const char *format, ...)
 {
@@ -43,4 +48,54 @@ uint64_t proc_status_number(pid_t pid, const char *field, int base)
     free(label);
     buffer_deinit(&text);
     return number;
+}
+
+bool proc_read_stat(pid_t task, uint64_t stat[STAT_FIELD_COUNT])
+{
+    struct buffer text = {0};
+    proc_read(&text, "/proc/%d/stat", task);
+    char *next = strrchr(buffer_string(&text), ')'); /* the name before it can hold anything */
+    bool found = next && strlen(next) > strlen(") S");
+    if (found) {
+        next += strlen(") S");
+        for (int field = STAT_PARENT; field < STAT_FIELD_COUNT; field++)
+            stat[field] = strtoull(next, &next, 10);
+    }
+    buffer_deinit(&text);
+    return found;
+}
+
+void proc_list(const char *folder, pid_list *tasks)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        pid_t task = (pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL);
+        if (task)
+            ARRAY_PUSH(tasks, task);
+    }
+    closedir(entries);
+}
+
+static bool thread_runs(pid_t thread)
+{
+    uint64_t stat[STAT_FIELD_COUNT];
+    return proc_read_stat(thread, stat) && !(stat[STAT_FLAGS] & TASK_IS_EXITING);
+}
+
+pid_t proc_running_thread(pid_t pid)
+{
+    if (thread_runs(pid))
+        return pid;
+    char folder[64];
+    snprintf(folder, sizeof folder, "/proc/%d/task", pid);
+    pid_list threads = {0};
+    proc_list(folder, &threads);
+    pid_t found = 0;
+    for (size_t i = 0; i < threads.count && !found; i++)
+        if (thread_runs(threads.items[i]))
+            found = threads.items[i];
+    ARRAY_FREE(&threads);
+    return found;
 }

@@ -1,7 +1,6 @@
 /* system.h, on Linux. */
 #include "lib/record/system.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -13,19 +12,8 @@
 #include "lib/base/clock.h"
 #include "lib/record/proc_linux.h"
 
-/* Fields of /proc/PID/stat, numbered as in proc(5). */
-enum stat_field {
-    STAT_PARENT = 4,
-    STAT_FLAGS = 9,
-    STAT_KERNEL_TIME = 15,
-    STAT_CHILDREN_USER_TIME = 16,
-    STAT_CHILDREN_KERNEL_TIME = 17,
-    STAT_FIELD_COUNT,
-};
-
 enum {
-    TASK_IS_EXITING = 4, /* the kernel's PF_EXITING */
-    WIDE_PIPE = 1 << 20, /* the most that an ordinary user may ask for by default */
+    WIDE_PIPE = 1 << 20 /* the most that an ordinary user may ask for by default */
 };
 
 #define SHORTEST_TURN (100 * MICROSECOND)
@@ -47,44 +35,12 @@ struct process {
 
 typedef ARRAY(struct process) process_list;
 
-static bool read_process(pid_t pid, struct process *process)
-{
-    *process = (struct process){.pid = pid};
-    struct buffer text = {0};
-    proc_read(&text, "/proc/%d/stat", pid);
-    char *next = strrchr(buffer_string(&text), ')'); /* the name before it can hold anything */
-    bool found = next && strlen(next) > strlen(") S");
-    if (found) {
-        next += strlen(") S");
-        for (int field = STAT_PARENT; field < STAT_FIELD_COUNT; field++)
-            process->stat[field] = strtoull(next, &next, 10);
-    }
-    buffer_deinit(&text);
-    return found;
-}
-
-static bool has_running_thread(pid_t pid)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return false;
-    bool runs = false;
-    struct process thread;
-    for (const struct dirent *entry; !runs && (entry = readdir(threads));)
-        runs = read_process((pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL), &thread) &&
-               !(thread.stat[STAT_FLAGS] & TASK_IS_EXITING);
-    closedir(threads);
-    return runs;
-}
-
 bool system_process_runs(pid_t pid)
 {
-    struct process process;
-    if (!read_process(pid, &process)) /* /proc can hide other users' processes */
+    uint64_t stat[STAT_FIELD_COUNT];
+    if (!proc_read_stat(pid, stat)) /* /proc can hide other users' processes */
         return kill(pid, 0) == 0 || errno == EPERM;
-    return !(process.stat[STAT_FLAGS] & TASK_IS_EXITING) || has_running_thread(pid);
+    return proc_running_thread(pid) != 0;
 }
 
 char *system_process_name(pid_t pid, bool arguments)
@@ -104,16 +60,14 @@ char *system_process_name(pid_t pid, bool arguments)
 
 static void list_processes(process_list *processes)
 {
-    DIR *proc = opendir("/proc");
-    if (!proc)
-        return;
-    struct process process;
-    for (const struct dirent *entry; (entry = readdir(proc));) {
-        pid_t pid = (pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL);
-        if (pid && read_process(pid, &process))
+    pid_list pids = {0};
+    proc_list("/proc", &pids);
+    for (size_t i = 0; i < pids.count; i++) {
+        struct process process = {pids.items[i]};
+        if (proc_read_stat(process.pid, process.stat))
             ARRAY_PUSH(processes, process);
     }
-    closedir(proc);
+    ARRAY_FREE(&pids);
 }
 
 /* A process's own time is known to the nanosecond, and the rest in clock ticks. */

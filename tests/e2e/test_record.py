@@ -35,7 +35,8 @@ def test_a_run_leaves_only_the_graph_and_two_lines(monkeypatch):
     result = run("cflame", shapes(), "threads", 2, 250000)
     assert os.listdir() == ["flamegraph.svg"]
     assert "in_thread" in Path("flamegraph.svg").read_text()
-    summary, written = result.stderr.splitlines()
+    summary, *others, written = result.stderr.splitlines()
+    assert all("was waiting" in line for line in others)  # for a core, on a busy machine
     assert re.fullmatch(r"cflame: \d+ samples, .* of CPU time; .* stacks complete, 0 lost", summary)
     assert written == "cflame: wrote flamegraph.svg"
 
@@ -76,7 +77,10 @@ def test_the_workload_keeps_its_streams_and_arguments():
 
 
 def test_closed_standard_descriptors_stay_closed():
-    myself().record("sh", "-c", "! test -e /proc/$$/fd/0", preexec_fn=lambda: os.close(0))
+    closed = "! test -e /proc/$$/fd/0 && ! test -e /proc/$$/fd/2"
+    myself().record("-v", "--save-raw", "raw", "sh", "-c", closed,
+                    preexec_fn=lambda: (os.close(0), os.close(2)))
+    assert b"cflame: " not in Path("raw").read_bytes()
 
 
 @pytest.mark.parametrize("ending, status, words", [
@@ -120,8 +124,8 @@ def test_the_share_of_time_that_was_sampled_is_stated_truly(arguments, milliseco
     assert percentage == pytest.approx(min(100, 100 * milliseconds(folded()) / used), abs=1)
     if arguments[0] == "forks":
         assert "run for less than the sampling period are missed" in stderr
-    if percentage < 90:
-        assert f"{percentage:g}" in Path("out.svg").read_text()
+    header = re.search(r"sampled \S+ of \S+ \S+ of CPU time", Path("out.svg").read_text())
+    assert not folded() or header[0].removeprefix("sampled ") in stderr
 
 
 def test_frequency():
@@ -155,6 +159,19 @@ def test_attaching_to_several_processes_for_a_while(account):
     assert share(folded(), "main", "forever") > 95
     assert milliseconds(folded()) <= 830
     assert figures(stderr)[1] > 75
+
+
+def test_attaching_to_a_process_whose_main_thread_has_exited():
+    with running(myself(), shapes(), "without-main-thread") as target:
+        myself().record("--pid", target.pid, "-d", "0.3")
+    assert share(folded(), "start_thread", "outlive", "forever") > 95
+
+
+def test_cpu_time_that_the_system_has_not_counted_is_not_denied():
+    unawaited = f"{shapes()} threads 1 200000 >pipe & exec cat pipe"
+    os.mkfifo("pipe")
+    stderr = myself().record("sh", "-c", unawaited).stderr
+    assert float(re.search(r"samples, ([\d.]+) ms of CPU time", stderr)[1]) > 170
 
 
 def test_an_attach_ends_with_its_target():

@@ -213,9 +213,7 @@ def test_a_set_uid_program_ends_the_sampling():
 
 
 def test_few_samples():
-    stderr = myself().record(shapes(), "threads", 1, 10000).stderr
-    assert re.search("so few samples|was waiting", stderr)  # a busy machine makes it wait
-    stderr = myself().record("-F", 50, shapes(), "threads", 8, 100000).stderr
+    stderr = myself().record(shapes(), "threads", 1, 20000).stderr
     assert_says(stderr, "so few samples give only rough shares", "--freq")
 
 

@@ -48,7 +48,7 @@ CALLED void late(void)
 
 static pthread_t *start_threads(void *(*run)(void *))
 {
-    pthread_t *threads = calloc((size_t)count, sizeof *threads);
+    static pthread_t threads[1000];
     for (long i = 0; i < count; i++)
         if (pthread_create(&threads[i], NULL, run, NULL) != 0)
             abort();
@@ -60,12 +60,11 @@ static void threads(void)
     pthread_t *started = start_threads(in_thread);
     for (long i = 0; i < count; i++)
         pthread_join(started[i], NULL);
-    free(started);
 }
 
 static void idle_threads(void)
 {
-    free(start_threads(idle_thread));
+    start_threads(idle_thread);
     say_ready();
     pause();
 }
@@ -97,6 +96,21 @@ CALLED void forever(void)
     say_ready();
     for (;;)
         burn(1000);
+}
+
+static void *outlive(void *main_thread)
+{
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    forever();
+    return NULL;
+}
+
+static void without_main_thread(void)
+{
+    static pthread_t main_thread, other;
+    main_thread = pthread_self();
+    pthread_create(&other, NULL, outlive, &main_thread);
+    pthread_exit(NULL);
 }
 
 /* Sleeps for COUNT milliseconds between two burns. */
@@ -153,7 +167,7 @@ int main(int argc, char **argv)
         {"forks", forks},           {"orphan", orphan},
         {"forever", forever},       {"two-parts", two_parts},
         {"in-kernel", in_kernel},   {"deep", deep},
-        {"heavy-exec", heavy_exec},
+        {"heavy-exec", heavy_exec}, {"without-main-thread", without_main_thread},
     };
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     length = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
