@@ -14,7 +14,12 @@ static void spend_from(struct nesting *nesting, struct open_span *span, uint64_t
 
 static struct open_span *innermost(struct nesting *nesting)
 {
-    return nesting->open.count ? &nesting->open.items[nesting->open.count - 1] : NULL;
+    return &nesting->open.items[nesting->open.count - 1];
+}
+
+static bool contains(const struct open_span *outer, struct span inner)
+{
+    return outer->start <= inner.start && inner.end <= outer->end;
 }
 
 static void close_innermost(struct nesting *nesting)
@@ -25,20 +30,22 @@ static void close_innermost(struct nesting *nesting)
 
 struct error *nesting_add(struct nesting *nesting, struct span span)
 {
-    struct open_span *caller;
-    while ((caller = innermost(nesting)) && (span.start < caller->start || span.end > caller->end))
+    while (nesting->open.count && !contains(innermost(nesting), span))
         close_innermost(nesting);
     if (nesting->open.count == MOST_FRAMES)
         return error_new("spans nest deeper than the limit of 65,535 frames");
 
     struct open_span open = {span.start, span.end, span.end};
-    open.node = profile_child(nesting->profile, caller ? caller->node : nesting->root, span.frame);
-    if (caller) {
+    node_id parent = nesting->root;
+    if (nesting->open.count) {
+        struct open_span *caller = innermost(nesting);
+        parent = caller->node;
         nesting->overlaps += span.end > caller->unspent_until;
         open.unspent_until = MIN(span.end, caller->unspent_until);
         spend_from(nesting, caller, open.unspent_until);
         caller->unspent_until = MIN(span.start, open.unspent_until);
     }
+    open.node = profile_child(nesting->profile, parent, span.frame);
     profile_add(nesting->profile, open.node, (struct tally){.samples = 1});
     ARRAY_PUSH(&nesting->open, open);
     return NULL;

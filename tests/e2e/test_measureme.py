@@ -70,9 +70,8 @@ def test_the_trace_has_the_spans_at_their_own_times():
     spans = [event for event in events if event["ph"] == "X" and event["name"] != "rustc"]
     intervals = list(intervals_of(KEPT))
     origin = min(start for _, start, _ in intervals)
-    assert sorted((round(span["ts"] * 1000), round(span["dur"] * 1000)) for span in spans) == sorted(
-        (start - origin, end - start) for _, start, end in intervals
-    )
+    drawn = [(round(span["ts"] * 1000), round(span["dur"] * 1000)) for span in spans]
+    assert sorted(drawn) == sorted((start - origin, end - start) for _, start, end in intervals)
 
 
 def test_integer_events_are_named_and_can_be_chosen():
@@ -80,3 +79,10 @@ def test_integer_events_are_named_and_can_be_chosen():
     assert "QueryCacheHitCount (185)" in note and "ArtifactSize (1)" in note
     sizes = run("cflame-collapse", "--event-filter", "ArtifactSize", KEPT).stdout
     assert sizes == "rustc;crate_metadata;crate_metadata 2099\n"
+
+
+def test_reports_count_calls_and_a_file_does_not_differ_from_itself():
+    report = run("cflame-render", "--format", "text", KEPT).stdout
+    assert "Calls" in report and "expand_crate" in report
+    lines = run("cflame-diff", "--format", "folded", KEPT, KEPT).stdout.splitlines()
+    assert lines and all(line.split()[-2] == line.split()[-1] for line in lines)

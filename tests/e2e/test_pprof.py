@@ -23,7 +23,8 @@ def go(*arguments, **options):
 def pprof_top(path, *flags):
     """Maps each function to its self and total weight, as pprof reports them."""
     text = go("tool", "pprof", "-top", "-nodefraction=0", "-nodecount=0", *flags, path)
-    row = r"^ *(-?\d+)(?:ns|B)? +\S+% +\S+% +(-?\d+)(?:ns|B)? +\S+% +(.*?)(?: \((?:partial-)?inline\))?$"
+    value, share = r"(-?\d+)(?:ns|B)? +", r"\S+% +"
+    row = rf"^ *{value}{share}{share}{value}{share}(.*?)(?: \((?:partial-)?inline\))?$"
     rows = re.findall(row, text, re.MULTILINE)
     assert rows, text
     return {name: (int(flat), int(total)) for flat, total, name in rows}
@@ -123,7 +124,8 @@ def test_go_heap_profile_has_pprofs_totals_in_each_type(from_go, kind):
 def test_the_usual_type_is_pprofs_and_the_others_are_named(from_go):
     path = from_go / "heap.pb.gz"
     assert our_top(path) == pprof_top(path, "-unit=B")
-    assert "left out alloc_objects, alloc_space, inuse_objects" in run("cflame-collapse", path).stderr
+    note = run("cflame-collapse", path).stderr
+    assert "left out alloc_objects, alloc_space, inuse_objects" in note
     refusal = run("cflame-collapse", "--event-filter", "cpu", path, status=2).stderr
     assert "no sample type 'cpu'" in refusal and "inuse_space" in refusal
 
