@@ -19,7 +19,7 @@ def intervals_of(path):
     data, events, at = Path(path).read_bytes(), b"", 8
     while at < len(data):
         stream, size = struct.unpack_from("<BI", data, at)
-        events += data[at + 5:][:size] if stream == 0 else b""
+        events += data[at + 5:at + 5 + size] if stream == 0 else b""
         at += 5 + size
     layout = {8: "<8xIIIHH", 9: "<16xIIIHH"}[data[4]]
     for thread, start, end, end_high, start_high in struct.iter_unpack(layout, events[8:]):
