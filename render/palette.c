@@ -21,8 +21,9 @@ static const struct {
 } families[FAMILY_COUNT] = {
     [FAMILY_OWN] = {"own code", 20, 10, 92, 68, 4},
     [FAMILY_CODE] = {"code", 22, 13, 92, 68, 4},
-    [FAMILY_INLINED] = {"inlined", 24, 9, 92, 83, 3},
+    [FAMILY_INLINED] = {"inlined", 20, 7, 94, 80, 3},
     [FAMILY_LIBRARY] = {"libraries", 45, 4, 86, 66, 5},
+    [FAMILY_INLINED_LIBRARY] = {"inlined libraries", 44, 4, 84, 81, 3},
     [FAMILY_JIT] = {"JIT or script", 104, 16, 50, 64, 5},
     [FAMILY_JIT_LIBRARY] = {"JIT libraries", 164, 10, 44, 68, 5},
     [FAMILY_KERNEL] = {"kernel", 212, 10, 76, 74, 4},
@@ -87,13 +88,14 @@ static bool is_library(struct slice path)
 
 static enum family family_by_kind(const struct frame *frame, struct slice name, struct slice path)
 {
+    bool in_library = is_library(path) || is_in_standard_namespace(name);
     switch (frame->kind) {
     case FRAME_KERNEL:
         return FAMILY_KERNEL;
     case FRAME_WAKER:
         return FAMILY_WAKER;
     case FRAME_INLINED:
-        return FAMILY_INLINED;
+        return in_library ? FAMILY_INLINED_LIBRARY : FAMILY_INLINED;
     default:
         break;
     }
@@ -103,7 +105,7 @@ static enum family family_by_kind(const struct frame *frame, struct slice name, 
         return FAMILY_UNKNOWN;
     if (frame->kind == FRAME_JIT)
         return is_in_standard_package(name) ? FAMILY_JIT_LIBRARY : FAMILY_JIT;
-    if (is_library(path) || is_in_standard_namespace(name))
+    if (in_library)
         return FAMILY_LIBRARY;
     return path.size ? FAMILY_OWN : FAMILY_CODE;
 }

@@ -40,6 +40,7 @@ enum family {
     FAMILY_CODE, /* in no known module */
     FAMILY_INLINED,
     FAMILY_LIBRARY,
+    FAMILY_INLINED_LIBRARY,
     FAMILY_JIT,
     FAMILY_JIT_LIBRARY,
     FAMILY_KERNEL,

@@ -109,18 +109,48 @@ static uint64_t sampled_time(const struct profile *profile)
     return counts_ticks ? (uint64_t)MIN((double)weight * SECOND / facts->frequency, 0x1p63) : 0;
 }
 
-/* "sampled 97.8% of 1.30 s of CPU time": a fact, or a warning if it is under nine tenths. */
-static void add_coverage(struct buffer *out, size_t start, const struct profile *profile,
-                         bool as_warning)
+/* Adds the gaps in a profile that are large enough to warn of, or else those that are not. */
+static void add_gaps(struct buffer *out, size_t start, const struct scene *scene, bool large)
 {
-    uint64_t used = profile->facts.quality[QUALITY_CPU_TIME], sampled = sampled_time(profile);
-    if (!used || !sampled || as_warning != (sampled < used - used / 10))
+    const struct profile *profile = scene->profile;
+    const uint64_t *quality = profile->facts.quality;
+    uint64_t used = quality[QUALITY_CPU_TIME], sampled = sampled_time(profile);
+    uint64_t lost = quality[QUALITY_LOST], truncated = facts_truncated(&profile->facts);
+    uint64_t samples = MAX(profile->tree.total.samples, MAX(quality[QUALITY_CHECKED], truncated));
+
+    if (used && sampled && large == (sampled < used - used / 10)) {
+        amount_add_share(next_item(out, start), MIN(sampled, used), used);
+        buffer_add_string(out, " of ");
+        amount_add_time(out, used);
+        buffer_add_string(out, " of CPU time sampled");
+    }
+    if (lost && large == (lost > samples / 100)) {
+        add_samples(next_item(out, start), scene, lost);
+        buffer_add_string(out, " lost (");
+        amount_add_share(out, lost, lost + samples);
+        buffer_add_byte(out, ')');
+    }
+    if (truncated && large == (truncated > samples / 100)) {
+        amount_add_share(next_item(out, start), truncated, samples);
+        buffer_add_string(out, " of stacks truncated");
+    }
+}
+
+static void add_total(struct buffer *out, size_t start, const struct scene *scene)
+{
+    const struct profile *profile = scene->profile;
+    if (profile->facts.differential) {
+        add_change(next_item(out, start), scene, profile->baseline_total.weight,
+                   profile->tree.total.weight);
         return;
-    buffer_add_string(next_item(out, start), "sampled ");
-    amount_add_share(out, MIN(sampled, used), used);
-    buffer_add_string(out, " of ");
-    amount_add_time(out, used);
-    buffer_add_string(out, " of CPU time");
+    }
+    if (caption_sample_name(scene))
+        add_samples(next_item(out, start), scene, profile->tree.total.samples);
+    add_weight(next_item(out, start), scene, profile->tree.total.weight);
+    if (caption_shows_time(scene) && profile->facts.wall_clock)
+        buffer_add_string(out, " on and off CPU");
+    else if (caption_shows_time(scene) || caption_unit(scene).size == 0)
+        buffer_add_string(out, " in total");
 }
 
 void caption_add_summary(struct buffer *out, const struct scene *scene)
@@ -134,55 +164,29 @@ void caption_add_summary(struct buffer *out, const struct scene *scene)
         buffer_add(next_item(out, start), profile_fact(profile, FACT_EVENT));
     if (facts->frequency)
         buffer_format(out, "%s%u Hz", out->size > start ? " at " : "", facts->frequency);
-    if (facts->reversed)
-        buffer_add_string(next_item(out, start), "reversed");
-
-    if (facts->differential) {
-        add_change(next_item(out, start), scene, profile->baseline_total.weight,
-                   profile->tree.total.weight);
-        return;
-    }
-    if (caption_sample_name(scene))
-        add_samples(next_item(out, start), scene, profile->tree.total.samples);
-    add_weight(next_item(out, start), scene, profile->tree.total.weight);
-    if (caption_shows_time(scene) && facts->wall_clock)
-        buffer_add_string(out, " on and off CPU");
-    else if (caption_shows_time(scene) || caption_unit(scene).size == 0)
-        buffer_add_string(out, " in total");
-    add_coverage(out, start, profile, false);
-    if (facts->duration) {
-        buffer_add_string(next_item(out, start), "recorded for ");
+    if (facts->duration && !facts->differential) {
+        buffer_add_string(out, out->size > start ? " for " : "recorded for ");
         amount_add_time(out, facts->duration);
     }
-    if (facts->quality[QUALITY_FILTERED]) {
+    add_total(out, start, scene);
+    if (facts->quality[QUALITY_FILTERED] && !facts->differential) {
         add_weight(next_item(out, start), scene, facts->quality[QUALITY_FILTERED]);
         buffer_add_string(out, " filtered out");
     }
+    add_gaps(out, start, scene, false);
+    if (facts->reversed)
+        buffer_add_string(next_item(out, start), "reversed");
     if (scene->options.flame_chart)
         buffer_add_string(next_item(out, start), "in time order");
 }
 
 void caption_add_warnings(struct buffer *out, const struct scene *scene)
 {
-    const struct profile *profile = scene->profile;
-    const uint64_t *quality = profile->facts.quality;
-    uint64_t truncated = facts_truncated(&profile->facts);
-    uint64_t samples = MAX(profile->tree.total.samples, quality[QUALITY_CHECKED]);
+    struct slice partial = profile_fact(scene->profile, FACT_PARTIAL);
     size_t start = out->size;
-    if (quality[QUALITY_LOST]) {
-        add_samples(out, scene, quality[QUALITY_LOST]);
-        buffer_add_string(out, " lost (");
-        amount_add_share(out, quality[QUALITY_LOST], quality[QUALITY_LOST] + samples);
-        buffer_add_byte(out, ')');
-    }
-    if (truncated) {
-        amount_add_share(next_item(out, start), truncated, MAX(samples, truncated));
-        buffer_add_string(out, " of stacks truncated");
-    }
-    add_coverage(out, start, profile, true);
-    if (profile->facts.text[FACT_PARTIAL])
-        buffer_format(next_item(out, start), "partial: %s",
-                      profile_fact(profile, FACT_PARTIAL).data);
+    add_gaps(out, start, scene, true);
+    if (partial.size)
+        buffer_format(next_item(out, start), "partial: %s", partial.data);
     if (scene->lacks_time_order)
         buffer_add_string(next_item(out, start), "not a flame chart: the input has no time order");
 }

@@ -59,6 +59,13 @@ describe("wherever it is shown, it zooms, searches, goes back and takes keys", (
     });
   }
 
+  it("an object of fluid width is filled, and has room for the graph", async (test) => {
+    const markup = `<object data="${graph}" style="width: 60%"></object>`;
+    const viewer = await Viewer.in((await visit(test, embed("fluid.html", markup))).frames()[1]);
+    assert.ok(Math.abs((await viewer.box("all")).width - 0.6 * 1366) < 60);
+    assert.ok(await viewer.box("alloc"));
+  });
+
   it("two graphs in one page keep apart", async (test) => {
     const page = await visit(test, embed("two.html", inline + inline));
     const [first, second] = await Promise.all([0, 1].map((i) => Viewer.in(page.mainFrame(), i)));

@@ -31,6 +31,7 @@ Test(palette, a_frame_is_coloured_by_what_it_is)
         {PALETTE_KIND, FRAME_NATIVE, "[libc.so.6]", "", FAMILY_UNKNOWN},
         {PALETTE_KIND, FRAME_NATIVE, "[truncated]", "", FAMILY_TRUNCATED},
         {PALETTE_KIND, FRAME_INLINED, "clamp", "/opt/kiln", FAMILY_INLINED},
+        {PALETTE_KIND, FRAME_INLINED, "std::min", "/opt/kiln", FAMILY_INLINED_LIBRARY},
         {PALETTE_KIND, FRAME_KERNEL, "vfs_read", "", FAMILY_KERNEL},
         {PALETTE_KIND, FRAME_JIT, "void app.Kiln.bake", "", FAMILY_JIT},
         {PALETTE_KIND, FRAME_JIT, "int java.lang.Long.hashCode", "", FAMILY_JIT_LIBRARY},

@@ -31,7 +31,7 @@ Test(svg_writer, the_header_says_what_was_recorded)
     profile.facts.quality[QUALITY_CPU_TIME] = 1020 * MILLISECOND;
     expect_drawn(&profile, ">./kiln<");
     expect_drawn(&profile, "\"faint\">cpu-clock at 100 Hz  ·  100 samples  ·  1.00 s in total  ·  "
-                           "sampled 98.0% of 1.02 s of CPU time<");
+                           "98.0% of 1.02 s of CPU time sampled<");
     profile_deinit(&profile);
 }
 
@@ -43,8 +43,9 @@ Test(svg_writer, the_header_warns_of_what_is_missing)
     profile.facts.quality[QUALITY_CUT_NO_RULE] = 3;
     profile.facts.quality[QUALITY_CPU_TIME] = 2 * SECOND;
     profile_set_fact(&profile, FACT_PARTIAL, SLICE("perf died"));
-    expect_drawn(&profile, "\"alarm\">25 samples lost (20.0%)  ·  3.0% of stacks truncated  ·  "
-                           "sampled 50.0% of 2.00 s of CPU time  ·  partial: perf died<");
+    expect_drawn(&profile,
+                 "\"alarm\">50.0% of 2.00 s of CPU time sampled  ·  25 samples lost (20.0%)  ·  "
+                 "3.0% of stacks truncated  ·  partial: perf died<");
     profile_deinit(&profile);
 }
 
