@@ -22,11 +22,14 @@ static bool is_one_of(char byte, const char *set)
 /* "work (app.py:12)", "work /srv/app.js:12:3" and "py::work:/srv/app.py" all name "work". */
 static struct slice without_location(struct slice name)
 {
-    const char *place = slice_find(name, SLICE(" /")) ?: slice_find(name, SLICE(":/"));
-    const char *bracket = slice_find(name, SLICE(" ("));
-    if (bracket && slice_ends_with(name, SLICE(")")) &&
-        slice_find(slice_between(bracket, slice_end(name)), SLICE(".")))
-        place = bracket;
+    static const char *const starts[] = {" file:", " node:", " /", ":/"};
+    const char *place = slice_find(name, SLICE(" ("));
+    struct slice bracket = slice_between(place ?: slice_end(name), slice_end(name));
+    if (!slice_ends_with(bracket, SLICE(")")) ||
+        !(slice_find(bracket, SLICE(".")) || slice_find(bracket, SLICE(">:"))))
+        place = NULL;
+    for (size_t i = 0; i < COUNT_OF(starts) && !place; i++)
+        place = slice_find(name, slice_of(starts[i]));
     return place && place > name.data ? slice_between(name.data, place) : name;
 }
 
@@ -92,16 +95,18 @@ static size_t separator_size(struct slice rest, bool dotted)
     return rest.data[0] == '`' || rest.data[0] == '/' || (dotted && rest.data[0] == '.');
 }
 
-/* The size of the next piece that is copied whole: an operator, a group or a byte. */
+/* The size of the next piece: a group, an operator that could be taken for one, or a byte. */
 static size_t piece_size(struct slice rest)
 {
-    struct slice symbols = rest;
-    if (rest.data[0] != 'o' || !slice_strip_prefix(&symbols, SLICE("operator")))
-        return is_one_of(rest.data[0], "<([{") ? group_size(rest) : 1;
-    size_t size = 0;
-    while (size < MIN(symbols.size, 3) && is_one_of(symbols.data[size], "<>=-*/"))
-        size++;
-    return rest.size - symbols.size + size;
+    static const char *const symbols[] = {"<=>", "<<=", ">>=", "<<",     ">>",
+                                          "<=",  ">=",  "->",  "<",      ">",
+                                          "/",   "()",  "[]",  " new[]", " delete[]"};
+    struct slice after = rest;
+    if (rest.data[0] == 'o' && slice_strip_prefix(&after, SLICE("operator")))
+        for (size_t i = 0; i < COUNT_OF(symbols); i++)
+            if (slice_strip_prefix(&after, slice_of(symbols[i])))
+                return rest.size - after.size;
+    return is_one_of(rest.data[0], "<([{") ? group_size(rest) : 1;
 }
 
 /* Java and Python have names that look like Rust's "::<T>". */
@@ -115,7 +120,7 @@ static bool is_bracketed_name(struct slice text)
     return false;
 }
 
-/* Copies `rest` without template arguments. */
+/* Copies `rest` without the arguments, of a template or a call, that follow a name. */
 static void add_bare(struct buffer *out, struct scopes *scopes, struct slice rest, bool dotted)
 {
     bool scope_is_empty = true;
@@ -129,11 +134,11 @@ static void add_bare(struct buffer *out, struct scopes *scopes, struct slice res
         if (slice_starts_with(rest, SLICE(" <"))) /* as after "operator<" */
             rest = slice_skip(rest, 1);
         size_t size = separator ?: piece_size(rest);
-        if (rest.data[0] != '<' || scope_is_empty)
+        if (scope_is_empty || !is_one_of(rest.data[0], "<(["))
             buffer_add(out, slice_take(rest, size));
         if (separator && !is_dependent(after))
             *scopes = (struct scopes){scopes->own_start, out->size};
-        scope_is_empty = separator;
+        scope_is_empty = separator || rest.data[0] == ' ';
         rest = slice_skip(rest, size);
     }
 }

@@ -331,6 +331,20 @@ describe("large profiles", () => {
     }
   });
 
+  it("a tall graph scrolls, and follows the size of the window", async (test) => {
+    const names = Array.from({ length: 100 }, (_, depth) => `f${depth + 1}`);
+    const viewer = await Viewer.open(test, draw("tall.svg", `${names.join(";")} 1\n`));
+    const until = (check) =>
+      viewer.frame.waitForFunction(`document.documentElement.cflame.boxes().some(${check})`);
+    await viewer.page.setViewportSize({ width: 800, height: 400 });
+    await until((box) => box.name === "all" && box.width < 800 && box.y < 400);
+    await viewer.hover("f3");
+    await viewer.page.mouse.wheel(0, -5000);
+    await until((box) => box.name === "f100");
+    await viewer.hover("f90");
+    await viewer.expectSubject("f90");
+  });
+
   it("one frame among hundreds of thousands can be found", async (test) => {
     const lines = Array.from({ length: 100_000 }, (_, i) => `a${i % 50};b${i % 2001};c${i};d 1\n`);
     const viewer = await Viewer.open(test, draw("wide.svg", lines.join("")));

@@ -36,6 +36,8 @@ Test(label, cxx_gives_up_templates_and_then_scopes)
                  "std::__detail::_Executor::_M_dfs | _Executor::_M_dfs | _M_dfs");
     expect_forms("std::operator<< <std::char_traits<char> >", "std::operator<< | operator<<");
     expect_forms("a::Ptr<int>::operator->", "a::Ptr::operator-> | Ptr::operator-> | operator->");
+    expect_forms("a::operator==<char*, b::Text<char> >", "a::operator== | operator==");
+    expect_forms("Map<int>::operator[]", "Map::operator[] | operator[]");
     expect_forms("(anonymous namespace)::work", "work");
     expect_forms("app::run::{lambda()#1}::operator()", "run::{lambda()#1}::operator()");
 }
@@ -56,6 +58,9 @@ Test(label, other_languages)
     expect_forms("java/util/HashMap:::<init>", "util/HashMap:::<init> | HashMap:::<init>");
     expect_forms("net/http.(*conn).serve.func1", "(*conn).serve.func1 | serve.func1");
     expect_forms("work (app/jobs.py:12)", "work");
+    expect_forms("load (<frozen site>:226)", "load");
+    expect_forms("JS:run node:internal/main:155:31", "JS:run");
+    expect_forms("slices.Sort[go.shape.int]", "slices.Sort | Sort");
     expect_forms("py::<module>:/srv/app.py", "py::<module>");
     expect_forms("libc.so.1`malloc", "malloc");
 }

@@ -12,6 +12,8 @@ import { baseName, element } from "./dom.js";
 
 /** @typedef {import("./profile.js").Column} Column */
 
+const LONGEST_LEADING_NAME = 100;
+
 /**
  * @param {string} name
  * @param {string} amount
@@ -49,10 +51,14 @@ export class Details {
   show({ tree, zoom }, branch, column) {
     const { settings, before, after, samples } = this.profile;
     const { look } = branch;
-    const place = [look.kind, baseName(look.module), look.title].filter(Boolean).join(" · ");
+    // A name that may overflow comes last, after a form that keeps the function's own name.
+    const lead = look.shortenedTo(LONGEST_LEADING_NAME);
+    const place = [look.kind, baseName(look.module), look.title, lead !== look.label && look.label]
+      .filter(Boolean)
+      .join(" · ");
     this.name.replaceChildren(
       element("span", { class: "faint" }, settings.nameType && `${settings.nameType} `),
-      element("b", {}, look.label),
+      element("b", { title: look.label }, lead),
       element("span", { class: "faint", title: look.module }, place && `  ${place}`),
     );
     this.link.hidden = !look.link;

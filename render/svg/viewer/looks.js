@@ -41,6 +41,17 @@ export class Look {
     return this.forms[0];
   }
 
+  /**
+   * The longest form of at most so many characters, but never one without its class.
+   * @param {number} most
+   */
+  shortenedTo(most) {
+    const { forms } = this;
+    return (
+      forms.find((form, i) => form.length <= most || (i > 0 && i >= forms.length - 2)) ?? this.label
+    );
+  }
+
   get fill() {
     return `#${this.colour.toString(16).padStart(6, "0")}`;
   }

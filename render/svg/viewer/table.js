@@ -129,7 +129,7 @@ export class FunctionTable {
       "button",
       { title: `${look.label}\n${look.module}`.trim() },
       this.profile.settings.colouring === "name" ? swatch(look.fill) : "",
-      look.forms.find((form, i, { length }) => form.length <= NAME_ROOM || i >= length - 2) ?? "",
+      look.shortenedTo(NAME_ROOM),
       element("span", { class: "faint" }, isPlaceWorthShowing ? `  ${place}` : ""),
     );
     const { self, total } = this.amounts;

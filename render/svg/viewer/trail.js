@@ -50,7 +50,7 @@ export class Trail {
     /** @type {number} */
     this.place = ownsPage ? (history.state?.place ?? 0) : 0;
     this.last = this.place;
-    this.state = ownsPage ? this.parse(location.hash) : this.defaults;
+    this.state = this.parse(location.hash);
     this.states = [this.state];
     if (ownsPage) addEventListener("popstate", (event) => this.arrive(event.state?.place));
     if (ownsPage) history.replaceState({ place: this.place }, "");
