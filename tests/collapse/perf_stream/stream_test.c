@@ -1,6 +1,7 @@
 /* Synthetic streams. Their files do not exist, so a frame is "[file <offset>]", and no user stack
  * reaches a known root. */
 #include <criterion/criterion.h>
+#include <malloc.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -262,6 +263,23 @@ Test(perf_stream, cuts_a_window_where_it_was_announced)
     cr_assert_eq(profile.facts.duration, 4);
     expect_stacks("a;[truncated];[a <1>] 6\n");
     cr_assert(profile.timeline.count == 6 && profile.timeline.items[0].time == 6);
+}
+
+Test(perf_stream, keeps_its_memory_flat_as_programs_come_and_go)
+{
+    setup.options.threads = 1; /* only this thread's heap is measured */
+    size_t settled = 0;
+    for (int32_t pid = 1; pid <= 3000; pid++) {
+        char name[16];
+        snprintf(name, sizeof name, "job%d", pid);
+        launch(pid * UINT64_C(1000000000), pid, name);
+        synthetic_sample(records, 0x1001);
+        synthetic_exit(records);
+        take(records->time);
+        cr_assert_eq(profile.tree.total.samples, 1);
+        settled = pid == 500 ? mallinfo2().uordblks : settled;
+    }
+    cr_assert_leq(mallinfo2().uordblks, settled + 20000);
 }
 
 Test(perf_stream, charges_a_wait_to_its_stack_across_windows)
