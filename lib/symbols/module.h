@@ -44,10 +44,6 @@ struct module_request {
  * "[vdso]" is this process's own if the recording is live or is from the running kernel. */
 NEVER_NULL struct module *module_open(struct module_set *set, const struct module_request *request);
 
-/* The same for an ELF image in memory, which is copied. */
-NEVER_NULL struct module *module_open_image(struct module_set *set, struct slice path,
-                                            struct slice image);
-
 /* Returns `module`, with one more reference. */
 struct module *module_retain(struct module *module);
 

@@ -146,12 +146,6 @@ struct module *module_open(struct module_set *set, const struct module_request *
     return share(set, module);
 }
 
-struct module *module_open_image(struct module_set *set, struct slice path, struct slice image)
-{
-    struct elf_file *file = elf_file_copy(image);
-    return share(set, module_new(set, origin_of(set, path, 0), file, file ? NULL : "is damaged"));
-}
-
 struct module *module_retain(struct module *module)
 {
     pthread_mutex_lock(&module->set->lock);
