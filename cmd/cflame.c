@@ -3,6 +3,7 @@
 
 #include "cmd/command.h"
 #include "cmd/options/drawing.h"
+#include "cmd/session/live.h"
 #include "cmd/session/post_process.h"
 #include "cmd/session/recording.h"
 
@@ -18,6 +19,7 @@ static const struct command command = {
     .failure_status = EXIT_OWN_FAILURE,
     .operand_ends_options = true,
     .options = (const struct option_binding[]){{&recording_options, &settings},
+                                               {&python_options, &settings},
                                                {&drawing_options},
                                                {NULL}},
 };
@@ -41,8 +43,10 @@ static struct error *run(struct pipeline *pipeline, struct ending *ending)
     pipeline->reading.options.wall_clock = settings.request.wall_clock;
     TRY(pipeline_prepare(pipeline));
     TRY(post_process_check(pipeline, settings.post_process));
-    return settings.perf_data ? draw_perf_data(pipeline)
-                              : recording_run(&settings, pipeline, ending);
+    if (settings.perf_data)
+        return draw_perf_data(pipeline);
+    return settings.live ? live_run(&settings, pipeline, ending)
+                         : recording_run(&settings, pipeline, NULL, ending);
 }
 
 int main(UNUSED int argc, char **argv)

@@ -76,6 +76,8 @@ static const struct option options[] = {
      FIELD(request.pids)},
     {"all-cpus", 'a', NULL, "record everything that runs on the machine", option_flag,
      FIELD(request.all_cpus)},
+    {"live", 0, NULL, "watch the graph grow in the terminal; q ends the recording", option_flag,
+     FIELD(live)},
     {"duration", 'd', "TIME", "stop after this long (30, 1.5s, 5m), and end a launched command",
      set_duration, FIELD(duration)},
     {"delay", 0, "TIME", "leave out this much at the start", option_duration, FIELD(request.delay)},
@@ -88,7 +90,7 @@ static const struct option options[] = {
     {"call-graph", 0, "HOW", "find callers by dwarf (default), dwarf,BYTES of stack, or fp",
      set_call_graph, FIELD(request.call_graph)},
     {"sudo", 0, "[FLAGS]", "run the recorder, and only that, as root", set_sudo, FIELD(sudo_flags)},
-    {"recorder", 0, "NAME", "perf (the default on Linux) or dtrace", option_string,
+    {"recorder", 0, "NAME", "perf (the default on Linux), dtrace or py-spy", option_string,
      FIELD(recorder)},
     {"recorder-arg", 0, "ARG", "give the recorder one more argument; can be repeated", option_list,
      FIELD(recorder_arguments)},
@@ -112,6 +114,19 @@ static const struct option options[] = {
 
 const struct option_group recording_options = OPTION_GROUP("Recording", options);
 
+static const struct option python[] = {
+    {"idle", 0, NULL, "sample blocked threads too; the same as --wall", option_flag,
+     FIELD(request.wall_clock)},
+    {"gil", 0, NULL, "sample only the thread that holds the GIL", option_flag,
+     FIELD(request.python.gil)},
+    {"subprocesses", 0, NULL, "sample the Python processes that it starts too", option_flag,
+     FIELD(request.python.subprocesses)},
+    {"native", 0, NULL, "show the frames of extensions too", option_flag,
+     FIELD(request.python.native)},
+};
+
+const struct option_group python_options = OPTION_GROUP("With --recorder py-spy", python);
+
 struct error *recording_settings_check(const struct recording_settings *settings,
                                        const string_list *command)
 {
@@ -129,6 +144,12 @@ struct error *recording_settings_check(const struct recording_settings *settings
         return error_new("give --pid or --all-cpus, not both");
     if (request->wall_clock && request->event)
         return error_new("--wall measures time, so it takes no --event");
+    if (settings->live && settings->perf_data)
+        return error_new(
+            "--live watches a recording being made; cflame-view opens one that exists");
+    bool for_python = request->python.gil || request->python.subprocesses || request->python.native;
+    if (for_python && strcmp(settings->recorder ?: "", "py-spy") != 0)
+        return error_new("--gil, --subprocesses and --native are for --recorder py-spy");
     return NULL;
 }
 

@@ -13,12 +13,13 @@ struct recording_settings {
     const char *raw_path;
     unsigned compression_level; /* of the raw file; 0 for none */
     bool show_command;
+    bool live;
     const char *perf_data; /* a recording to draw, instead of making one */
     const char *post_process;
 };
 
-/* Its target is a struct recording_settings. */
-extern const struct option_group recording_options;
+/* Their target is a struct recording_settings. */
+extern const struct option_group recording_options, python_options;
 
 /* Refuses settings that contradict each other, or name nothing to record. `command` holds the
  * operands. */

@@ -1,11 +1,30 @@
 /* The queue and the thread between a recorder and a reader. */
 #include "cmd/session/collector.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/workers.h"
 #include "lib/record/signals.h"
 
 enum {
     QUEUE_LIMIT = 16 << 20 /* seconds' worth, since stacks come trimmed */
+};
+
+#define DELIVERY_TIME (100 * MILLISECOND) /* a few of the recorder's flushes */
+
+/* A call of collector_take(), for the collector's thread to serve. */
+struct order {
+    uint64_t until;
+    struct profile *profile;
+    bool is_due, is_served;
+    struct error *error;
+};
+
+/* What the thread is to do with a batch. */
+struct instructions {
+    struct span wanted;
+    bool more; /* batches can follow */
+    uint64_t hold_after;
+    struct order *due; /* to be served after it; may be NULL */
 };
 
 /* Precedes the bytes of each delivery in the queue. */
@@ -41,21 +60,40 @@ void collector_deliver(struct collector *collector, unsigned source, struct slic
     pthread_cond_broadcast(&collector->changed);
 }
 
-/* Swaps the queue for the empty `batch`. Returns whether more can follow. */
-static bool take_batch(struct collector *collector, struct buffer *batch, bool wait,
-                       struct span *wanted)
+static struct order *due_order(const struct collector *collector)
+{
+    struct order *order = collector->order;
+    if (!order || !collector->ended)
+        return order && order->is_due ? order : NULL;
+    return order->until < collector->wanted.until ? order : NULL;
+}
+
+/* Swaps the queue for the empty `batch`. */
+static struct instructions take_batch(struct collector *collector, struct buffer *batch, bool wait)
 {
     pthread_mutex_lock(&collector->lock);
-    while (wait && collector->queue.size == 0 && !collector->ended)
+    while (wait && collector->queue.size == 0 && !collector->ended && !due_order(collector))
         pthread_cond_wait(&collector->changed, &collector->lock);
     struct buffer empty = *batch;
     *batch = collector->queue;
     collector->queue = empty;
-    *wanted = collector->wanted;
-    bool more = !collector->ended;
+    struct instructions instructions = {collector->wanted, !collector->ended,
+                                        collector->order ? collector->order->until : UINT64_MAX,
+                                        due_order(collector)};
     pthread_mutex_unlock(&collector->lock);
     pthread_cond_broadcast(&collector->changed);
-    return more;
+    return instructions;
+}
+
+static void serve(struct collector *collector, struct order *order)
+{
+    struct error *error = collector->kind->take(collector->state, order->until, order->profile);
+    pthread_mutex_lock(&collector->lock);
+    order->error = error;
+    order->is_served = true;
+    collector->order = NULL;
+    pthread_mutex_unlock(&collector->lock);
+    pthread_cond_broadcast(&collector->changed);
 }
 
 static void feed_batch(struct collector *collector, struct slice rest)
@@ -78,17 +116,24 @@ static void *collect(void *argument)
     struct buffer batch = {0};
     bool more = true, idle = false;
     for (bool first = true; more; first = false) {
-        struct span wanted;
-        more = take_batch(collector, &batch, idle, &wanted);
+        struct instructions instructions = take_batch(collector, &batch, idle);
+        more = instructions.more;
         if (kind->limit && (first || !more))
-            kind->limit(collector->state, wanted);
+            kind->limit(collector->state, instructions.wanted);
+        if (kind->hold_after)
+            kind->hold_after(collector->state, instructions.hold_after);
         feed_batch(collector, buffer_slice(&batch));
+        if (instructions.due)
+            serve(collector, instructions.due);
         idle = batch.size == 0 && !(kind->work && kind->work(collector->state));
         batch.size = 0;
     }
     buffer_deinit(&batch);
     collector->failure = kind->finish(collector->state, &collector->profile);
+    pthread_mutex_lock(&collector->lock);
     collector->done = true;
+    pthread_mutex_unlock(&collector->lock);
+    pthread_cond_broadcast(&collector->changed);
     signals_wake();
     return NULL;
 }
@@ -108,6 +153,34 @@ void collector_end(struct collector *collector, uint64_t until)
     collector->ended = true;
     pthread_mutex_unlock(&collector->lock);
     pthread_cond_broadcast(&collector->changed);
+}
+
+/* With the lock held. A condition variable can wait only by the calendar's clock on every system.
+ */
+static void wait_for_time(struct collector *collector, uint64_t time)
+{
+    for (uint64_t now; !collector->ended && (now = clock_now()) < time;) {
+        uint64_t end = clock_read(CLOCK_REALTIME) + MIN(time - now, SECOND);
+        struct timespec deadline = {(time_t)(end / SECOND), (long)(end % SECOND)};
+        pthread_cond_timedwait(&collector->changed, &collector->lock, &deadline);
+    }
+}
+
+struct error *collector_take(struct collector *collector, uint64_t until, struct profile *profile,
+                             bool *taken)
+{
+    struct order order = {until, profile};
+    pthread_mutex_lock(&collector->lock);
+    collector->order = &order;
+    wait_for_time(collector, until + DELIVERY_TIME);
+    order.is_due = true;
+    pthread_cond_broadcast(&collector->changed);
+    while (!order.is_served && !collector->done)
+        pthread_cond_wait(&collector->changed, &collector->lock);
+    collector->order = NULL;
+    pthread_mutex_unlock(&collector->lock);
+    *taken = order.is_served;
+    return order.error;
 }
 
 struct sample_counts collector_counts(const struct collector *collector)

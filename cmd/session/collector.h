@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 
 #include "collapse/reader.h"
-#include "lib/record/sudo.h"
+#include "lib/record/recorder.h"
 
 /* Part of a recording, on clock_now()'s clock. */
 struct span {
@@ -22,6 +22,8 @@ struct collector_setup {
     struct profile_detail detail;
     pid_t held;        /* a process whose samples count only once it has called exec, or 0 */
     struct sudo *sudo; /* may be NULL */
+    const struct request *request;
+    bool shows_lines; /* in labels */
 };
 
 struct sample_counts {
@@ -32,6 +34,7 @@ struct sample_counts {
 struct collector_kind {
     struct error *(*open)(const struct collector_setup *setup, void **state);
     struct error *(*feed)(void *state, unsigned source, struct slice bytes);
+    struct error *(*take)(void *state, uint64_t until, struct profile *profile);
     struct error *(*finish)(void *state, struct profile *profile);
     void (*close)(void *state);
 
@@ -39,10 +42,11 @@ struct collector_kind {
     void (*limit)(void *state, struct span wanted); /* before the first feed, and before finish */
     bool (*work)(void *state); /* when no bytes wait; returns false if there was nothing to do */
     struct sample_counts (*counts)(const void *state);
+    void (*hold_after)(void *state, uint64_t time); /* of the next take, before each feed */
 };
 
 extern const struct collector_kind perf_collector; /* only on Linux */
-extern const struct collector_kind dtrace_collector;
+extern const struct collector_kind dtrace_collector, py_spy_collector;
 
 struct collector {
     struct profile profile;
@@ -61,6 +65,7 @@ struct collector {
     struct buffer queue;
     struct span wanted;
     bool ended;
+    struct order *order; /* of a collector_take() that is waiting */
 };
 
 MUST_USE struct error *collector_init(struct collector *collector,
@@ -75,6 +80,17 @@ void collector_deliver(struct collector *collector, unsigned source, struct slic
 
 /* Says that no more bytes will come, and when the recording really ended. Does not wait. */
 void collector_end(struct collector *collector, uint64_t until);
+
+/* Waits until the time `until` has passed and its samples have had time to arrive. Then moves all
+ * that was sampled up to it, and has not been taken before, into `profile`, which must be empty and
+ * have the setup's detail. Where samples have no times, that is all that has arrived.
+ *
+ * If the recording ends before that time, it waits until the collector is done instead, and
+ * `*taken` is false: the rest is in the collector's own profile. So a loop of these calls cuts a
+ * recording into parts, with each sample in exactly one. Set the request's `wanted_early`. One
+ * thread, which is not the one that ends the collector, may call it after collector_begin(). */
+MUST_USE struct error *collector_take(struct collector *collector, uint64_t until,
+                                      struct profile *profile, bool *taken);
 
 struct sample_counts collector_counts(const struct collector *collector);
 

@@ -24,6 +24,11 @@ static struct error *feed(void *stream, unsigned source, struct slice bytes)
     return NULL;
 }
 
+static struct error *take(void *stream, uint64_t until, struct profile *profile)
+{
+    return perf_stream_take(stream, until, profile);
+}
+
 static struct error *finish(void *stream, struct profile *profile)
 {
     return perf_stream_finish(stream, profile);
@@ -50,5 +55,11 @@ static struct sample_counts counts(const void *stream)
     return (struct sample_counts){so_far.samples, so_far.lost};
 }
 
-const struct collector_kind perf_collector = {open_stream, feed, finish, close_stream,
-                                              limit,       work, counts};
+static void hold_after(void *stream, uint64_t time)
+{
+    perf_stream_hold_after(stream, time);
+}
+
+const struct collector_kind perf_collector = {
+    open_stream, feed, take, finish, close_stream, limit, work, counts, hold_after,
+};

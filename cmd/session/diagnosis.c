@@ -68,10 +68,20 @@ static void check_unsampled_time(const struct findings *findings)
     uint64_t period = SECOND / findings->facts.frequency;
     uint64_t used = findings->facts.quality[QUALITY_CPU_TIME];
     uint64_t seen = findings->sampled_time + findings->facts.quality[QUALITY_LOST] * period;
+    const struct recorder *recorder = &recording->recorder;
+    if (recorder->leaves_gaps) /* the summary has owned up to those */
+        used =
+            (uint64_t)((double)used * (double)recorder->watched / (double)(recorder->offered ?: 1));
     uint64_t missing = used - MIN(used, seen);
     if (missing < used / 10 || missing < FEWEST_MISSING_PERIODS * period)
         return;
-    if (recording->recorder.user_only && recording->cpu_time.kernel >= missing / 2)
+    if (recorder->leaves_gaps)
+        say_share(missing, used,
+                  "of the CPU time was not sampled: py-spy sees only threads that run Python%s",
+                  recording->request.python.subprocesses
+                      ? ""
+                      : ", and other processes only with --subprocesses");
+    else if (recorder->user_only && recording->cpu_time.kernel >= missing / 2)
         say_share(missing, used,
                   "of the CPU time was not sampled, mostly because it was spent in the kernel, "
                   "which you may not profile; use --sudo");
@@ -145,6 +155,9 @@ static void check_recorder(const struct findings *findings)
 {
     const struct recorder *recorder = &findings->recording->recorder;
     const char *warning = recorder->warning;
+    if (findings->hides_python)
+        message("this graph shows the Python interpreter, not Python functions; "
+                "--recorder py-spy shows those");
     if (warning)
         message("%s", warning);
     if (recorder->request->wall_clock && recorder->user_only)

@@ -4,5 +4,6 @@
 const struct recorder_choice recorders[] = {
     {&perf_recorder, &perf_collector},
     {&dtrace_recorder, &dtrace_collector},
+    {&py_spy_recorder, &py_spy_collector},
     {NULL},
 };

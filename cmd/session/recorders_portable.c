@@ -3,5 +3,6 @@
 
 const struct recorder_choice recorders[] = {
     {&dtrace_recorder, &dtrace_collector},
+    {&py_spy_recorder, &py_spy_collector},
     {NULL},
 };

@@ -100,6 +100,7 @@ static struct error *prepare(struct recording *recording, struct ending *ending)
     request->pids = (pid_list){0};
     request->held = recording->pipeline->operands.count > 0;
     request->saved = settings->raw_path != NULL;
+    request->wanted_early = recording->spectator != NULL;
     request->arguments = settings->recorder_arguments.items;
     request->argument_count = settings->recorder_arguments.count;
     TRY(find_targets(recording, ending));
@@ -119,8 +120,12 @@ static struct error *start(struct recording *recording)
 {
     const struct recording_settings *settings = recording->settings;
     if (recording->request.held) {
-        TRY(workload_hold(&recording->workload, recording->argv.items,
-                          &recording->recorder.environment));
+        struct workload_setup exceptions = {
+            &recording->recorder.environment,
+            recording->spectator ? recording->spectator->streams : NULL,
+            recording->recorder.before_exec,
+        };
+        TRY(workload_hold(&recording->workload, recording->argv.items, exceptions));
         ARRAY_PUSH(&recording->request.pids, recording->workload.pid);
     }
     descriptor_fill_standard();
@@ -130,8 +135,11 @@ static struct error *start(struct recording *recording)
         TRY(raw_file_open(&recording->raw_file, settings->raw_path, settings->compression_level));
 
     struct collector_setup setup = {&recording->pipeline->reading.options,
-                                    recording->pipeline->detail, recording->workload.pid,
-                                    recording->recorder.sudo};
+                                    recording->pipeline->detail,
+                                    recording->workload.pid,
+                                    recording->recorder.sudo,
+                                    &recording->request,
+                                    recording->pipeline->shaping.lines};
     TRY(collector_init(&recording->collector, recording->choice->collector, &setup));
     TRY(recording->choice->recorder->start(&recording->recorder));
 
@@ -193,7 +201,7 @@ static struct error *record(struct recording *recording, struct ending *ending)
 {
     TRY(prepare(recording, ending));
     TRY(start(recording));
-    recording_loop(recording);
+    TRY(recording_loop(recording));
     TRY(refuse_command(workload_exec_error(&recording->workload), ending));
     struct error *error = draw(recording);
     *ending = ending_of(recording);
@@ -220,9 +228,10 @@ static void recording_deinit(struct recording *recording)
 }
 
 struct error *recording_run(const struct recording_settings *settings,
-                            const struct pipeline *pipeline, struct ending *ending)
+                            const struct pipeline *pipeline, struct spectator *spectator,
+                            struct ending *ending)
 {
-    struct recording recording = {.settings = settings, .pipeline = pipeline};
+    struct recording recording = {settings, pipeline, spectator};
     struct error *error = record(&recording, ending);
     recording_deinit(&recording);
     return error;

@@ -23,16 +23,39 @@ struct ending {
     bool interrupted; /* the workload died of SIGINT */
 };
 
+struct recording;
+
+/* Something that takes the samples as they come, with collector_take(), and has the terminal
+ * meanwhile. The calls are made on the main thread, in this order. */
+struct spectator {
+    const int *streams; /* for the workload, as in a workload_setup */
+
+    /* With the recorder running and the workload still held. After an error, no others follow. */
+    struct error *(*begin)(struct spectator *spectator, struct recording *recording);
+
+    /* Many times a second. Returns false to end the recording as its duration would. */
+    bool (*follow)(struct spectator *spectator, const struct recording *recording);
+
+    /* Once the recorder has stopped. Returns when the terminal is free. */
+    void (*linger)(struct spectator *spectator, const struct recording *recording);
+
+    /* Once the collector is done. Puts back into its profile whatever is to be written. */
+    void (*finish)(struct spectator *spectator);
+};
+
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
- * The pipeline must have been prepared, and no thread started or signal handler set. */
+ * The pipeline must have been prepared, and no thread started or signal handler set. `spectator`
+ * may be NULL. */
 MUST_USE struct error *recording_run(const struct recording_settings *settings,
-                                     const struct pipeline *pipeline, struct ending *ending);
+                                     const struct pipeline *pipeline, struct spectator *spectator,
+                                     struct ending *ending);
 
 /* ---- Shared by the stages of recording_run() ---- */
 
 struct recording {
     const struct recording_settings *settings;
     const struct pipeline *pipeline;
+    struct spectator *spectator;
     const struct recorder_choice *choice;
     string_list argv; /* of the workload, ending with NULL */
     char *target;     /* what outputs call it */
@@ -55,8 +78,8 @@ struct recording {
 };
 
 /* Releases the workload and runs until the recorder has stopped, the collector has its profile,
- * and the workload, unless it timed out, has ended. */
-void recording_loop(struct recording *recording);
+ * and the workload, unless it timed out, has ended. It fails only if it could not start. */
+MUST_USE struct error *recording_loop(struct recording *recording);
 
 /* Asks a workload that timed out to end, and waits a little for that. */
 void recording_end_workload(struct recording *recording);

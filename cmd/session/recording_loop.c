@@ -98,7 +98,8 @@ static void check_attached_targets(struct recording *recording)
 static void show_status(struct recording *recording)
 {
     uint64_t now = clock_now();
-    if (now - (recording->span.from - recording->request.delay) < PROGRESS_AFTER)
+    if (recording->spectator ||
+        now - (recording->span.from - recording->request.delay) < PROGRESS_AFTER)
         return;
     struct buffer text = {0};
     if (recording->counting) {
@@ -149,6 +150,8 @@ static uint64_t do_chores(struct recording *recording, uint64_t now, uint64_t *d
 
 static void suspend(struct recording *recording)
 {
+    if (recording->spectator) /* it has the terminal to give back, and stops us itself */
+        return;
     status_line_hide(&recording->status_line);
     signals_suspend();
 }
@@ -194,6 +197,8 @@ static bool take_events(struct recording *recording, uint64_t now)
         return true;
     recording->timed_out = recording->settings->duration &&
                            now >= recording->span.from + recording->settings->duration;
+    if (recording->spectator && !recording->spectator->follow(recording->spectator, recording))
+        recording->timed_out = true;
     if (!recording->timed_out)
         check_recorder(recording);
     return recording->timed_out;
@@ -206,9 +211,12 @@ static void wait_for_profile(struct recording *recording)
             message_status("reading debug information to name the frames; Ctrl-C gives up");
 }
 
-void recording_loop(struct recording *recording)
+struct error *recording_loop(struct recording *recording)
 {
+    struct spectator *spectator = recording->spectator;
     signals_catch();
+    if (spectator)
+        TRY(spectator->begin(spectator, recording));
     if (recording->workload.pid)
         workload_release(&recording->workload);
 
@@ -222,9 +230,16 @@ void recording_loop(struct recording *recording)
             next = MIN(next, edge);
         signals_wait(next - now);
     }
+    if (spectator) { /* a hangup meanwhile must not lose the graph */
+        stop_recorder(recording, false);
+        spectator->linger(spectator, recording);
+    }
     signals_obey_from(clock_now() + SIGNAL_GRACE);
     stop_recorder(recording, false);
     wait_for_profile(recording);
+    if (spectator)
+        spectator->finish(spectator);
+    return NULL;
 }
 
 void recording_end_workload(struct recording *recording)

@@ -9,6 +9,27 @@ enum {
     PERIODS_OF_NOISE = 3
 };
 
+/* An interpreter exports this function, so it has a name even when stripped. */
+static bool hides_python(const struct profile *profile)
+{
+    string_id interpreter = interner_find(&profile->strings, SLICE("_PyEval_EvalFrameDefault"));
+    if (!interpreter)
+        return false;
+    for (frame_id frame = 1; frame < interner_count(&profile->frames); frame++)
+        if (profile_frame(profile, frame)->kind == FRAME_JIT &&
+            !(profile_frame(profile, frame)->flags & FRAME_UNNAMED))
+            return false;
+    bool *names = name_set_new(profile);
+    names[interpreter] = true;
+    bool *interpreted = profile_stacks_with(profile, names);
+    uint64_t samples = 0;
+    for (size_t node = 0; node < profile->tree.nodes.count; node++)
+        samples += interpreted[node] ? profile->tree.nodes.items[node].self.samples : 0;
+    free(interpreted);
+    free(names);
+    return samples > profile->tree.total.samples / 10;
+}
+
 struct findings findings_of(const struct recording *recording, struct profile *profile)
 {
     struct facts *facts = &profile->facts;
@@ -26,12 +47,21 @@ struct findings findings_of(const struct recording *recording, struct profile *p
     if (findings.sampled_time > used + used / 20 + PERIODS_OF_NOISE * SECOND / facts->frequency)
         facts->quality[QUALITY_CPU_TIME] = 0;
     findings.facts = *facts;
+    findings.hides_python = hides_python(profile);
     return findings;
 }
 
 static void add_times(struct buffer *line, const struct findings *findings)
 {
     uint64_t sampled = findings->sampled_time, used = findings->facts.quality[QUALITY_CPU_TIME];
+    const struct recorder *recorder = &findings->recording->recorder;
+    if (recorder->leaves_gaps) {
+        buffer_add_string(line, ", covering ");
+        amount_add_share(line, recorder->watched, recorder->offered);
+        buffer_add_string(line, " of ");
+        amount_add_time(line, findings->facts.duration);
+        return;
+    }
     if (findings->facts.wall_clock) {
         buffer_add_string(line, ", with threads running for ");
         amount_add_time(line, sampled);

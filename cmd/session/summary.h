@@ -10,6 +10,7 @@ struct findings {
     uint64_t samples;
     bool measures_time;
     uint64_t sampled_time; /* nanoseconds on a CPU, if it measures time */
+    bool hides_python;     /* much of it is an interpreter whose functions do not show */
     bool has_notes;        /* the reader has said things of its own */
 };
 

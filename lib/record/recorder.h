@@ -31,17 +31,26 @@ struct call_graph {
     unsigned stack_size; /* of the copy that DWARF unwinding works on */
 };
 
+/* For py-spy. */
+struct python_request {
+    bool gil; /* only the thread that holds it */
+    bool subprocesses;
+    bool native; /* frames of extensions and of the interpreter too */
+};
+
 /* What to record. Zero leaves a choice to the recorder. */
 struct request {
     pid_list pids; /* with the children that they start */
     bool held;     /* the one PID is a workload that has yet to exec */
     bool all_cpus;
     bool wall_clock;
-    bool saved;     /* other tools may read the bytes, so leave out nothing that they need */
-    uint64_t delay; /* samples before this much time has passed are not wanted */
+    bool saved;        /* other tools may read the bytes, so leave out nothing that they need */
+    bool wanted_early; /* the samples are used while the recording goes on */
+    uint64_t delay;    /* samples before this much time has passed are not wanted */
     unsigned frequency;
     const char *event;
     struct call_graph call_graph;
+    struct python_request python;
     const char *const *arguments; /* the user's own, for the recorder's command line */
     size_t argument_count;
 };
@@ -68,8 +77,10 @@ struct recorder {
 
     /* Set by the recorder: */
     void *state;
-    word_list environment; /* by prepare: "NAME=value" words for the workload */
-    unsigned frequency;    /* this and the next three by start */
+    word_list environment;     /* by prepare: "NAME=value" words for the workload */
+    void (*before_exec)(void); /* by prepare: for the workload to call; may be NULL */
+    bool leaves_gaps;          /* by prepare: it watches for only part of the time */
+    unsigned frequency;        /* this and the next three by start */
     unsigned stack_size;
     bool user_only;         /* time in the kernel is not sampled */
     bool new_children_only; /* those that an attached process has already are not sampled */
@@ -77,6 +88,9 @@ struct recorder {
     /* Where the bytes do not say, or say it only at the end: */
     _Atomic uint64_t samples, lost;
     const char *_Atomic warning; /* a constant text about something that makes the graph mislead */
+    /* If it leaves gaps: the time that it watched, out of all that it could have, and the time up
+     * to which it has delivered. */
+    _Atomic uint64_t watched, offered, delivered_until;
 };
 
 struct recorder_kind {
@@ -95,4 +109,4 @@ struct recorder_kind {
 };
 
 extern const struct recorder_kind perf_recorder; /* only on Linux */
-extern const struct recorder_kind dtrace_recorder;
+extern const struct recorder_kind dtrace_recorder, py_spy_recorder;

@@ -25,6 +25,10 @@ char *system_process_name(pid_t pid, bool arguments);
  * own. Returns false if that cannot be known, as when one of `pids` has gone. */
 bool system_cpu_time(const pid_list *pids, struct cpu_time *time);
 
+/* Lets the other children of this process's parent read its memory, where only ancestors may by
+ * default. It lasts through exec. Async-signal-safe. */
+void system_allow_tracing(void);
+
 /* Lets a pipe hold more, so that its writer is woken less often. */
 void system_widen_pipe(int fd);
 

@@ -138,3 +138,8 @@ void system_become_helper(const char *name)
     prctl(PR_SET_NAME, name);
     memset(program_invocation_name, ' ', strlen(program_invocation_name)); /* for `pkill -f` */
 }
+
+void system_allow_tracing(void)
+{
+    prctl(PR_SET_PTRACER, (unsigned long)getppid(), 0UL, 0UL, 0UL); /* fails without Yama */
+}

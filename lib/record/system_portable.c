@@ -38,3 +38,7 @@ void system_become_helper(UNUSED const char *name)
     for (int fd = STDOUT_FILENO; fd < DESCRIPTORS_TO_CLOSE; fd++)
         close(fd);
 }
+
+void system_allow_tracing(void)
+{
+}

@@ -30,11 +30,15 @@ struct error *workload_check(const char *name)
     return failure ? cannot_run(name, failure) : NULL;
 }
 
-static _Noreturn void wait_then_exec(int gate, const char *const *argv,
-                                     const word_list *environment)
+static _Noreturn void wait_then_exec(int gate, const char *const *argv, struct workload_setup setup)
 {
-    for (size_t i = 0; i < environment->count; i++)
-        putenv(environment->items[i]);
+    for (size_t i = 0; i < setup.environment->count; i++)
+        putenv(setup.environment->items[i]);
+    for (int stream = STDIN_FILENO; setup.streams && stream <= STDERR_FILENO; stream++)
+        if (setup.streams[stream])
+            dup2(setup.streams[stream], stream);
+    if (setup.before_exec)
+        setup.before_exec();
     char go;
     if (read(gate, &go, 1) == 1) {
         execvp(argv[0], (char *const *)argv);
@@ -45,14 +49,14 @@ static _Noreturn void wait_then_exec(int gate, const char *const *argv,
 }
 
 struct error *workload_hold(struct workload *workload, const char *const *argv,
-                            const word_list *environment)
+                            struct workload_setup setup)
 {
     int ends[2];
     TRY(descriptor_socket_pair(ends));
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        wait_then_exec(ends[1], argv, environment);
+        wait_then_exec(ends[1], argv, setup);
     }
     struct error *error = pid < 0 ? error_system(errno, "cannot start %s", argv[0]) : NULL;
     close(ends[1]);

@@ -23,10 +23,16 @@ struct workload {
 /* Says whether exec would find the program. The error's system code says why not. */
 MUST_USE struct error *workload_check(const char *name);
 
-/* `argv` ends with NULL and must outlive the workload. `environment` holds "NAME=value" words to
- * set for it. */
+/* The exceptions to what it inherits. */
+struct workload_setup {
+    const word_list *environment; /* "NAME=value" words */
+    const int *streams; /* optional: its three standard descriptors, of which 0 leaves it ours */
+    void (*before_exec)(void); /* optional, and async-signal-safe */
+};
+
+/* `argv` ends with NULL and must outlive the workload. */
 MUST_USE struct error *workload_hold(struct workload *workload, const char *const *argv,
-                                     const word_list *environment);
+                                     struct workload_setup setup);
 
 void workload_release(struct workload *workload);
 

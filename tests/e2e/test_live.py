@@ -1,0 +1,145 @@
+"""cflame --live, in a real terminal, with real recorders."""
+
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+from harness import PROGRAMS, run, share
+from recording import assert_all_end, descendants, folded, myself, running, shapes, with_perf
+from tmux import tmux, with_py_spy  # noqa: F401 (a fixture)
+
+# flake8: noqa: F811
+
+LIVE = ("cflame", "--live", "-o", "out.folded")
+
+
+def samples_shown(screen):
+    found = re.search(r"100% · .* · ([\d,]+) samples", screen)
+    return int(found[1].replace(",", "")) if found else 0
+
+
+def wait_for_samples(tmux, least):
+    return tmux.wait(lambda screen: (n := samples_shown(screen)) >= least and n, f"{least} samples")
+
+
+def samples_written(tmux):
+    return int(re.search(r"cflame: ([\d,]+) samples", tmux.scrollback)[1].replace(",", ""))
+
+
+@with_perf
+def test_zoom_and_search_outlast_refreshes(tmux):
+    tmux.run(*LIVE, shapes(), "forever", 0, 0)
+    tmux.expect(r"running +0:\d\d +[1-9][\d,]* samples/s +0 lost +\d+\.\d s behind")
+    tmux.expect("▏forever")
+    tmux.keys("/", "^forever", "Enter", "n", "Enter")
+    first = tmux.expect(r"^ forever.*\n.* ([\d,]+) samples\n /\^forever .* of zoom")[1]
+    tmux.expect(rf"^ forever.*\n.* (?!{first} )[\d,]+ samples\n /\^forever .* of zoom")
+    family = descendants(tmux.pid())
+    tmux.quit()
+    assert share(folded(), "main", "forever") > 80
+    assert "ready" in tmux.scrollback
+    assert_all_end(family)
+
+
+@with_perf
+def test_freezing_loses_nothing_and_the_screen_outlives_the_target(tmux):
+    script = f"{shapes()} threads 1 100000; until [ -e go ]; do sleep .05; done"
+    tmux.run(*LIVE, "sh", "-c", f"{script}; {shapes()} threads 2 200000; exit 3")
+    wait_for_samples(tmux, 50)
+    tmux.keys("z")
+    tmux.expect("frozen")
+    frozen = samples_shown(tmux.screen())
+    Path("go").touch()
+    tmux.expect("exited .* frozen .* status 3")
+    assert samples_shown(tmux.screen()) == frozen
+    tmux.keys("z")
+    wait_for_samples(tmux, frozen + 300)
+    tmux.keys("s", "seen.folded", "Enter")
+    tmux.expect("wrote seen.folded")
+    tmux.keys("q")
+    assert tmux.finish() == 3
+    assert folded("seen.folded") == folded()
+
+
+@with_perf
+def test_recent_samples_and_counting_from_zero(tmux):
+    with running(myself(), shapes(), "forever", 0, 0) as target:
+        tmux.run(*LIVE, "--pid", target.pid)
+        before = wait_for_samples(tmux, 200)
+        target.send_signal(signal.SIGSTOP)
+        tmux.keys("w")
+        tmux.expect(r"last 5 s [\s\S]*No samples so far")
+        tmux.keys("w")
+        wait_for_samples(tmux, before)
+        tmux.keys("x")
+        tmux.expect("No samples so far")
+        tmux.resize(20, 5)
+        tmux.expect_rows(" Flame   running", " No samples so far.")
+        tmux.resize(80, 20)
+        target.kill()
+        tmux.expect("exited")
+        tmux.quit()
+    assert samples_written(tmux) >= before
+
+
+@with_perf
+def test_output_is_kept_off_the_graph(tmux):
+    script = r"printf 'one\n\033[31mtwo\033[m\n\033[9Athree\n' >&2; echo filed; read x; echo $? >&2"
+    Path("script").write_text(script)
+    tmux.start("cflame --live -o out.folded sh script > file")
+    tmux.expect("exited")
+    assert "two" not in tmux.screen()
+    tmux.keys("BTab")
+    tmux.expect_rows("one", "two", r"\033[9Athree", "1")
+    tmux.quit()
+    assert "three" in tmux.scrollback and Path("file").read_text() == "filed\n"
+
+
+@with_perf
+def test_a_recorder_that_dies(tmux):
+    tmux.run(*LIVE, shapes(), "forever", 0, 0)
+    wait_for_samples(tmux, 50)
+    perf = next(pid for pid, name in descendants(tmux.pid()).items() if name == "perf")
+    os.kill(perf, signal.SIGKILL)
+    tmux.expect("failed .* perf was killed")
+    tmux.keys("q")
+    assert tmux.finish() == 125
+    assert share(folded(), "forever") > 50
+
+
+@with_perf
+def test_a_signal_restores_the_terminal_and_still_writes(tmux):
+    tmux.run(*LIVE, shapes(), "forever", 0, 0)
+    wait_for_samples(tmux, 50)
+    os.kill(tmux.pid(), signal.SIGTERM)
+    assert tmux.finish() == 128 + signal.SIGTERM
+    assert share(folded(), "forever") > 50
+
+
+@with_perf
+def test_a_hangup_after_the_target_has_exited_still_writes(tmux):
+    tmux.run(*LIVE, shapes(), "threads", 1, 100000)
+    tmux.expect("exited")
+    pid = tmux.pid()
+    tmux("kill-server")
+    assert_all_end([pid])
+    assert share(folded(), "in_thread") > 50
+
+
+def test_python(tmux):
+    with_py_spy()
+    tmux.run(*LIVE, "--recorder", "py-spy", sys.executable, PROGRAMS / "workers.py", 100)
+    tmux.expect(r"running .* behind +[\d.]+% covered")
+    tmux.expect(r"▏crunch")
+    wait_for_samples(tmux, samples_shown(tmux.screen()) + 1)
+    tmux.quit()
+    assert share(folded(), "MainThread", "crunch (workers.py)") > 0
+    assert 0 < float(re.search(r"covering ([\d.]+)%", tmux.scrollback)[1]) < 100
+
+
+def test_without_a_terminal():
+    result = run("cflame", "--live", "touch", "ran", status=125, start_new_session=True)
+    assert "no terminal" in result.stderr and "--format text" in result.stderr
+    assert not Path("ran").exists()

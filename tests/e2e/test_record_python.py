@@ -1,0 +1,86 @@
+"""--recorder py-spy, with the real py-spy."""
+
+import os
+import re
+import sys
+
+import pytest
+
+from harness import PROGRAMS, run, share
+from recording import folded, myself, running, with_perf
+from tmux import with_py_spy
+
+WORKERS = (sys.executable, "-S", PROGRAMS / "workers.py")
+
+
+def record(*arguments, **options):
+    options.setdefault("env", with_py_spy())
+    return run("cflame", "--recorder", "py-spy", "-o", "out.folded", *arguments, **options)
+
+
+@pytest.fixture
+def python():
+    with running(myself(), *WORKERS, 100) as process:
+        yield process.pid
+
+
+def frames():
+    return {frame for stack in folded() for frame in stack}
+
+
+def test_a_command_keeps_its_output_and_status():
+    script = '"$@"; exit 7'
+    result = record("--subprocesses", "sh", "-c", script, "sh", *WORKERS, 3, status=7)
+    assert result.stdout == "ready\n"
+    assert ("MainThread", "<module> (workers.py)", "crunch (workers.py)") in folded()
+    assert re.search(r"samples, covering [\d.]+% of", result.stderr)
+
+
+def test_attaching_with_lines_and_threads(python):
+    result = record("--pid", python, "-d", 0.5, "--lines", "--group-by", "thread")
+    assert share(folded(), f"MainThread-{python}/{python}", "crunch:workers.py:11") > 50
+    samples = int(re.search(r"(\d+) samples", result.stderr)[1])
+    assert sum(folded().values()) == samples * 10_000_000
+    os.kill(python, 0)
+
+
+def test_idle_and_gil(python):
+    record("--pid", python, "-d", 0.5, "--idle")
+    assert share(folded(), "sleepy:one", "doze (workers.py)") == 50
+    record("--pid", python, "-d", 0.5, "--idle", "--gil")
+    assert "crunch (workers.py)" in frames() and "doze (workers.py)" not in frames()
+
+
+def test_native_frames(python):
+    record("--pid", python, "-d", 1, "--native")
+    assert "crunch (workers.py)" in frames()
+    assert any(".py" not in frame for frame in frames() - {"MainThread", "sleepy:one"})
+    assert not any(frame.startswith("0x") for frame in frames())
+
+
+def test_subprocesses_show_no_arguments():
+    record("--subprocesses", "--group-by", "process", "--idle", *WORKERS, 3, "child")
+    children = {stack[0] for stack in folded() if "in_child (workers.py)" in stack}
+    parents = {stack[0] for stack in folded() if "run (subprocess.py)" in stack}
+    assert children and parents and not children & parents
+    assert not re.search("secret|argument|more", " ".join(frames()))
+
+
+def test_several_processes(python):
+    with running(myself(), *WORKERS, 100) as other:
+        record("--pid", f"{python},{other.pid}", "-d", 0.5, "--group-by", "process")
+    assert {f"MainThread-{python}", f"MainThread-{other.pid}"} <= frames()
+
+
+def test_what_cannot_work_is_named():
+    with running(myself(), "sh", "-c", "echo ready; exec sleep 100") as process:
+        assert "found no CPython" in record("--pid", process.pid, status=125).stderr
+    missing = record("/bin/true", status=125, env={"PATH": "/nonexistent"})
+    assert "pip install py-spy" in missing.stderr
+    assert "--recorder py-spy" in run("cflame", "--gil", "true", status=125).stderr
+
+
+@with_perf
+def test_perf_suggests_it():
+    result = run("cflame", "-o", "out.folded", "/usr/bin/python3", "-c", "sum(range(10_000_000))")
+    assert "--recorder py-spy" in result.stderr
