@@ -83,12 +83,15 @@ static bool take_events(struct viewing *viewing)
 bool viewing_run(struct viewing *viewing)
 {
     struct canvas canvas = {0};
-    bool quit = false;
+    bool quit = false, is_first = true;
     while (!quit && !screen_is_lost() &&
            (!viewing->update || viewing->update(viewing->context, &viewing->explorer))) {
         screen_prepare(&canvas);
         explorer_draw(&viewing->explorer, &canvas);
         screen_show(&canvas);
+        if (is_first)
+            explorer_work_ahead(&viewing->explorer);
+        is_first = false;
         screen_wait(viewing->patience);
         quit = !take_events(viewing);
     }

@@ -71,8 +71,7 @@ static void search(struct explorer *explorer, struct slice text, unsigned flags)
         explorer->glossary.trouble = NULL;
         if (error)
             glossary_search(&explorer->glossary, NULL);
-        graph_find_matches(&explorer->flame.graph, &explorer->glossary);
-        graph_find_matches(&explorer->bottom_up.graph, &explorer->glossary);
+        explorer->flame.matches_are_outdated = explorer->bottom_up.matches_are_outdated = true;
         explorer->top.is_sorted = false;
     }
     if (error)
@@ -114,7 +113,8 @@ static void reset(struct explorer *explorer)
     explorer->bottom_up.selected = explorer->bottom_up.zoomed = NODE_ROOT;
     explorer->top.selected.function = explorer->calls.selected.function = 0;
     explorer->output_scroll = 0;
-    search(explorer, SLICE(""), 0);
+    if (explorer->glossary.search)
+        search(explorer, SLICE(""), 0);
 }
 
 /* ---- The prompt ---- */

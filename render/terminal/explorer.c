@@ -28,6 +28,7 @@ void explorer_init(struct explorer *explorer, struct explorer_settings settings)
 
 void explorer_deinit(struct explorer *explorer)
 {
+    head_start_finish(&explorer->head_start, &explorer->bottom_up.graph);
     history_deinit(&explorer->shown);
     history_deinit(&explorer->held);
     profile_deinit(&explorer->unit);
@@ -73,17 +74,15 @@ static void count(struct explorer *explorer, struct batch *batch, sign direction
 {
     if (!explorer->is_current[explorer->view] || profile_is_empty(&batch->profile))
         return;
-    if (explorer_table(explorer)) {
+    const struct glossary *glossary = &explorer->glossary;
+    const term_id *terms = batch_terms(batch, &explorer->glossary);
+    if (explorer_table(explorer))
         table_count(explorer_table(explorer), batch, direction);
-    } else if (explorer->view == VIEW_FLAME) {
-        graph_count(&explorer->flame.graph, &explorer->glossary, &batch->profile, direction);
-    } else if (explorer->view == VIEW_BOTTOM_UP) {
-        struct profile reversed;
-        profile_copy(&reversed, &batch->profile);
-        profile_reverse(&reversed);
-        graph_count(&explorer->bottom_up.graph, &explorer->glossary, &reversed, direction);
-        profile_deinit(&reversed);
-    }
+    else if (explorer->view == VIEW_FLAME)
+        graph_count(&explorer->flame.graph, glossary, &batch->profile, terms, direction);
+    else if (explorer->view == VIEW_BOTTOM_UP)
+        graph_count_reversed(&explorer->bottom_up.graph, glossary, &batch->profile, terms,
+                             direction);
 }
 
 static void recount(struct explorer *explorer)
@@ -162,8 +161,20 @@ void explorer_count_from_zero(struct explorer *explorer)
 
 /* ---- Drawing ---- */
 
+void explorer_work_ahead(struct explorer *explorer)
+{
+    if (!explorer->settings.is_live && explorer->view == VIEW_FLAME)
+        head_start_begin(&explorer->head_start, explorer->shown.recent.items[0],
+                         explorer->settings.lines);
+}
+
 void explorer_refresh(struct explorer *explorer)
 {
+    if (explorer->view != VIEW_FLAME &&
+        head_start_finish(&explorer->head_start, &explorer->bottom_up.graph)) {
+        explorer->is_current[VIEW_BOTTOM_UP] = true;
+        explorer->bottom_up.matches_are_outdated = explorer->glossary.search;
+    }
     if (!explorer->is_current[explorer->view])
         recount(explorer);
     if (explorer_flame(explorer))
@@ -266,7 +277,7 @@ void explorer_export(struct explorer *explorer, struct profile *profile)
     const struct flame *flame = explorer_flame(explorer);
     if (flame ? flame->zoomed == NODE_ROOT : explorer->view != VIEW_CALLS)
         return;
-    term_id *terms = glossary_add_profile(&explorer->glossary, profile);
+    term_id *terms = glossary_add(&explorer->glossary, profile);
     bool *kept = memory_zeroed(profile->tree.nodes.count, sizeof *kept);
     explorer_refresh(explorer);
     if (flame)

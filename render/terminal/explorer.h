@@ -3,6 +3,7 @@
  * move. */
 #pragma once
 
+#include "render/terminal/head_start.h"
 #include "render/terminal/table.h"
 
 enum view {
@@ -67,6 +68,7 @@ struct explorer {
     bool is_current[VIEW_COUNT];
     struct flame flame, bottom_up;
     struct table top, calls;
+    struct head_start head_start;
     ARRAY(term_id) trail; /* the earlier subjects of `calls` */
     int output_scroll, help_scroll;
     bool shows_help;
@@ -101,6 +103,10 @@ enum explorer_request explorer_handle(struct explorer *explorer, struct event ev
 
 /* `canvas` is clear, and has the size of the screen. */
 void explorer_draw(struct explorer *explorer, struct canvas *canvas);
+
+/* Lets a thread prepare the other views. Call it once, after the first drawing; unless the explorer
+ * is live, it must have had one profile, and gets no more. */
+void explorer_work_ahead(struct explorer *explorer);
 
 /* Initialises `profile` with the stacks in the open view: those through the zoomed frame, or
  * through the function whose calls are shown; reversed, if the view is. */

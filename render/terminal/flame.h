@@ -22,8 +22,9 @@ struct flame {
     struct graph graph;
     const struct glossary *glossary;
     node_id selected, zoomed;
-    bool widest_first; /* otherwise siblings are in the order of their names */
-    int scroll;        /* the depth of the top row */
+    bool widest_first;         /* otherwise siblings are in the order of their names */
+    bool matches_are_outdated; /* the search has changed */
+    int scroll;                /* the depth of the top row */
 
     /* From flame_lay_out(): */
     int width, height;

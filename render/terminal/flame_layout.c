@@ -92,6 +92,9 @@ static void scroll_to_selection(struct flame *flame)
 
 void flame_lay_out(struct flame *flame, int width, int height)
 {
+    if (flame->matches_are_outdated)
+        graph_find_matches(&flame->graph, flame->glossary);
+    flame->matches_are_outdated = false;
     flame->width = width;
     flame->height = MAX(height, 1);
     place_zoomed_stack(flame);

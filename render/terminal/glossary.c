@@ -70,28 +70,21 @@ static term_id add_entry(struct glossary *glossary, const struct profile *profil
     return id;
 }
 
-term_id *glossary_add(struct glossary *glossary, const struct profile *profile,
-                      const struct catalog *catalog)
+term_id *glossary_add(struct glossary *glossary, const struct profile *profile)
 {
-    term_id *by_entry = memory_zeroed(catalog->entries.count, sizeof *by_entry);
-    for (size_t entry = 1; entry < catalog->entries.count; entry++)
-        by_entry[entry] = add_entry(glossary, profile, &catalog->entries.items[entry]);
+    struct catalog catalog;
+    catalog_init(&catalog, profile, SAME_FUNCTION, glossary->labels);
+    term_id *by_entry = memory_zeroed(catalog.entries.count, sizeof *by_entry);
+    for (size_t entry = 1; entry < catalog.entries.count; entry++)
+        by_entry[entry] = add_entry(glossary, profile, &catalog.entries.items[entry]);
 
     frame_id count = interner_count(&profile->frames);
     term_id *by_frame = memory_new(count, sizeof *by_frame);
     for (frame_id frame = 0; frame < count; frame++)
-        by_frame[frame] = by_entry[catalog->entry_of[frame]];
+        by_frame[frame] = by_entry[catalog.entry_of[frame]];
     free(by_entry);
-    return by_frame;
-}
-
-term_id *glossary_add_profile(struct glossary *glossary, const struct profile *profile)
-{
-    struct catalog catalog;
-    catalog_init(&catalog, profile, SAME_FUNCTION, glossary->labels);
-    term_id *terms = glossary_add(glossary, profile, &catalog);
     catalog_deinit(&catalog);
-    return terms;
+    return by_frame;
 }
 
 void glossary_search(struct glossary *glossary, struct pattern *search)

@@ -36,12 +36,8 @@ static inline const struct term *glossary_term(const struct glossary *glossary, 
     return &glossary->terms.items[id];
 }
 
-/* Returns the term for each frame id in the catalog, in an array that the caller frees. */
-term_id *glossary_add(struct glossary *glossary, const struct profile *profile,
-                      const struct catalog *catalog);
-
-/* The same, for a profile that has no catalog yet. */
-term_id *glossary_add_profile(struct glossary *glossary, const struct profile *profile);
+/* Returns the term for each frame id that is in use, in an array that the caller frees. */
+term_id *glossary_add(struct glossary *glossary, const struct profile *profile);
 
 /* Takes over `search`, which may be NULL, and tries it on every name, now and from now on. */
 void glossary_search(struct glossary *glossary, struct pattern *search);

@@ -1,6 +1,9 @@
 /* Counting profiles into a graph, and out of it. */
 #include "render/terminal/graph.h"
 
+#include "lib/profile/copy.h"
+#include "lib/profile/transform.h"
+
 void graph_init(struct graph *graph)
 {
     *graph = (struct graph){0};
@@ -21,17 +24,16 @@ static void mark_matches(struct graph *graph, const struct glossary *glossary, s
 {
     ARRAY_EXTEND(&graph->in_match, graph->tree.nodes.count);
     bool *in_match = graph->in_match.items;
-    for (size_t id = first; id < graph->tree.nodes.count; id++) {
+    for (size_t id = first; glossary && id < graph->tree.nodes.count; id++) {
         const struct node *node = &graph->tree.nodes.items[id];
         in_match[id] = in_match[node->parent] | glossary_term(glossary, node->label)->matches;
     }
 }
 
 /* Returns the place in the graph of each of the profile's nodes, for the caller to free. */
-static node_id *place_nodes(struct graph *graph, struct glossary *glossary,
-                            const struct profile *profile)
+static node_id *place_nodes(struct graph *graph, const struct glossary *glossary,
+                            const struct profile *profile, const term_id *terms)
 {
-    term_id *terms = glossary_add_profile(glossary, profile);
     size_t count = profile->tree.nodes.count, known = graph->tree.nodes.count;
     node_id *places = memory_new(count, sizeof *places);
     places[NODE_ROOT] = NODE_ROOT;
@@ -40,7 +42,6 @@ static node_id *place_nodes(struct graph *graph, struct glossary *glossary,
         const struct node *node = &profile->tree.nodes.items[id];
         places[id] = call_tree_child(&graph->tree, places[node->parent], terms[node->label]);
     }
-    free(terms);
     ARRAY_EXTEND(&graph->sums, graph->tree.nodes.count);
     mark_matches(graph, glossary, known);
     return places;
@@ -58,8 +59,8 @@ static void sums_add(struct sums *sums, struct sums more, sign direction)
     sums->matched += more.matched * direction;
 }
 
-static void count_weights(struct graph *graph, const struct profile *profile, const node_id *places,
-                          sign direction)
+static void add_to_sums(struct graph *graph, const struct profile *profile, const node_id *places,
+                        sign direction)
 {
     struct sums *sums = memory_zeroed(profile->tree.nodes.count, sizeof *sums);
     for (size_t id = profile->tree.nodes.count; id-- > 0;) {
@@ -68,12 +69,22 @@ static void count_weights(struct graph *graph, const struct profile *profile, co
         uint64_t matched = graph->in_match.items[place] ? node->self.weight : 0;
         sums_add(&sums[id], (struct sums){node->self, matched}, ADD);
         sums_add(&graph->sums.items[place], sums[id], direction);
-        struct tally *self = &graph->tree.nodes.items[place].self;
-        *self = tally_with(*self, node->self, direction);
         if (id != NODE_ROOT)
             sums_add(&sums[node->parent], sums[id], ADD);
     }
     free(sums);
+}
+
+/* Works all sums out from the nodes' own weights. */
+static void sum_up(struct graph *graph)
+{
+    struct sums *sums = graph->sums.items;
+    for (node_id id = 0; id < graph->sums.count; id++) {
+        struct tally self = graph_node(graph, id)->self;
+        sums[id] = (struct sums){self, graph->in_match.items[id] ? self.weight : 0};
+    }
+    for (node_id id = (node_id)graph->sums.count - 1; id != NODE_ROOT; id--)
+        sums_add(&sums[graph_node(graph, id)->parent], sums[id], ADD);
 }
 
 /* A differential comes whole, so the graph holds nothing else. */
@@ -94,14 +105,31 @@ static void count_changes(struct graph *graph, const struct profile *profile, co
     }
 }
 
-void graph_count(struct graph *graph, struct glossary *glossary, const struct profile *profile,
-                 sign direction)
+void graph_count(struct graph *graph, const struct glossary *glossary,
+                 const struct profile *profile, const term_id *terms, sign direction)
 {
-    node_id *places = place_nodes(graph, glossary, profile);
-    count_weights(graph, profile, places, direction);
+    node_id *places = place_nodes(graph, glossary, profile, terms);
+    for (size_t id = 0; id < profile->tree.nodes.count; id++) {
+        struct tally *self = &graph->tree.nodes.items[places[id]].self;
+        *self = tally_with(*self, profile->tree.nodes.items[id].self, direction);
+    }
+    if (profile->tree.nodes.count > graph->tree.nodes.count / 2)
+        sum_up(graph); /* as quick, and it needs no memory */
+    else
+        add_to_sums(graph, profile, places, direction);
     if (profile->facts.differential)
         count_changes(graph, profile, places);
     free(places);
+}
+
+void graph_count_reversed(struct graph *graph, const struct glossary *glossary,
+                          const struct profile *profile, const term_id *terms, sign direction)
+{
+    struct profile reversed;
+    profile_copy(&reversed, profile);
+    profile_reverse(&reversed);
+    graph_count(graph, glossary, &reversed, terms, direction);
+    profile_deinit(&reversed);
 }
 
 void graph_clear(struct graph *graph)
@@ -115,11 +143,7 @@ void graph_clear(struct graph *graph)
 void graph_find_matches(struct graph *graph, const struct glossary *glossary)
 {
     mark_matches(graph, glossary, 1);
-    struct sums *sums = graph->sums.items;
-    for (size_t id = 0; id < graph->sums.count; id++)
-        sums[id].matched = graph->in_match.items[id] ? graph_node(graph, id)->self.weight : 0;
-    for (node_id id = (node_id)graph->sums.count - 1; id != NODE_ROOT; id--)
-        sums[graph_node(graph, id)->parent].matched += sums[id].matched;
+    sum_up(graph);
 }
 
 uint32_t graph_depth(const struct graph *graph, node_id node)

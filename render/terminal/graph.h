@@ -34,8 +34,13 @@ struct graph {
 void graph_init(struct graph *graph);
 void graph_deinit(struct graph *graph);
 
-void graph_count(struct graph *graph, struct glossary *glossary, const struct profile *profile,
-                 sign direction);
+/* `terms` has one for each of the profile's frames. Without a glossary, no new node matches. */
+void graph_count(struct graph *graph, const struct glossary *glossary,
+                 const struct profile *profile, const term_id *terms, sign direction);
+
+/* The same, with every stack turned around. */
+void graph_count_reversed(struct graph *graph, const struct glossary *glossary,
+                          const struct profile *profile, const term_id *terms, sign direction);
 
 /* Makes every weight 0. */
 void graph_clear(struct graph *graph);

@@ -11,7 +11,7 @@ struct batch *batch_new(struct profile *profile, uint64_t time)
     return batch;
 }
 
-static void forget_tables(struct batch *batch)
+static void forget_findings(struct batch *batch)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         if (batch->tables[side])
@@ -22,14 +22,22 @@ static void forget_tables(struct batch *batch)
     if (batch->before)
         profile_deinit(batch->before);
     free(batch->before);
+    free(batch->terms);
     batch->before = NULL;
+    batch->terms = NULL;
 }
 
 void batch_free(struct batch *batch)
 {
-    forget_tables(batch);
+    forget_findings(batch);
     profile_deinit(&batch->profile);
     free(batch);
+}
+
+const term_id *batch_terms(struct batch *batch, struct glossary *glossary)
+{
+    batch->terms = batch->terms ?: glossary_add(glossary, &batch->profile);
+    return batch->terms;
 }
 
 const struct function_table *batch_functions(struct batch *batch, enum side side, bool by_line)
@@ -70,8 +78,8 @@ bool history_has_expired(const struct history *history, uint64_t now)
 /* The batches of one recording are in one unit, and the recording itself reports a limit. */
 static void make_old(struct history *history, struct batch *batch)
 {
-    forget_tables(history->old);
-    forget_tables(batch);
+    forget_findings(history->old);
+    forget_findings(batch);
     error_free(profile_merge(&history->old->profile, &batch->profile));
 }
 

@@ -5,6 +5,7 @@
 #include "lib/base/clock.h"
 #include "lib/profile/differential.h"
 #include "lib/profile/functions.h"
+#include "render/terminal/glossary.h"
 
 #define RECENT_TIME (5 * SECOND)
 
@@ -12,7 +13,8 @@
 struct batch {
     struct profile profile;
     uint64_t time;                             /* when it came */
-    struct function_table *tables[SIDE_COUNT]; /* NULL until they are asked for */
+    term_id *terms;                            /* by frame id; NULL until they are asked for */
+    struct function_table *tables[SIDE_COUNT]; /* the same */
     struct profile *before;                    /* the baseline of a differential; the same */
 };
 
@@ -25,7 +27,9 @@ struct history {
 NEVER_NULL struct batch *batch_new(struct profile *profile, uint64_t time);
 void batch_free(struct batch *batch);
 
-/* Only a differential has a SIDE_BEFORE. */
+const term_id *batch_terms(struct batch *batch, struct glossary *glossary);
+
+/* Only a differential has a SIDE_BEFORE. Both sides have the frame ids of the profile. */
 const struct function_table *batch_functions(struct batch *batch, enum side side, bool by_line);
 
 void history_init(struct history *history);

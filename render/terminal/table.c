@@ -1,6 +1,8 @@
 /* Summing, ordering and moving through a table of functions. */
 #include "render/terminal/table.h"
 
+#include "lib/base/workers.h"
+
 enum {
     WHEEL_ROWS = 3,
     ALL_ROWS = INT32_MAX / 2,
@@ -20,6 +22,7 @@ struct counter {
     const term_id *terms; /* by frame */
     enum side side;
     sign direction;
+    function_id subject;
 };
 
 static term_id term_of(const struct counter *counter, function_id function)
@@ -35,11 +38,15 @@ static void count(const struct counter *counter, function_id function, enum meas
         tally.weight * counter->direction;
 }
 
-static void count_ranking(const struct counter *counter, enum measure measure,
-                          function_ranking ranking)
+/* Side by side, the two write to different figures. */
+static void count_calls(void *context, unsigned index)
 {
+    const struct counter *counter = context;
+    function_ranking ranking =
+        (index ? function_callees : function_callers)(counter->functions, counter->subject);
     for (size_t i = 0; i < ranking.count; i++)
-        count(counter, ranking.items[i].function, measure, ranking.items[i].tally);
+        count(counter, ranking.items[i].function, MEASURE_CALLS_SUBJECT + index,
+              ranking.items[i].tally);
     ARRAY_FREE(&ranking);
 }
 
@@ -47,7 +54,7 @@ static void count_side(struct table *table, struct batch *batch, enum side side,
 {
     const struct function_table *functions =
         batch_functions(batch, side, table->glossary->labels.lines);
-    term_id *terms = glossary_add(table->glossary, functions->profile, &functions->catalog);
+    const term_id *terms = batch_terms(batch, table->glossary);
     ARRAY_EXTEND(&table->figures, table->glossary->terms.count);
 
     struct counter counter = {table, functions, terms, side, direction};
@@ -55,11 +62,10 @@ static void count_side(struct table *table, struct batch *batch, enum side side,
         count(&counter, id, MEASURE_TOTAL, functions->functions.items[id].total);
         count(&counter, id, MEASURE_SELF, functions->functions.items[id].self);
         if (table->shows_calls && term_of(&counter, id) == table->subject) {
-            count_ranking(&counter, MEASURE_CALLS_SUBJECT, function_callers(functions, id));
-            count_ranking(&counter, MEASURE_CALLED_BY_SUBJECT, function_callees(functions, id));
+            counter.subject = id;
+            workers_run(2, count_calls, &counter); /* each walks the whole tree */
         }
     }
-    free(terms);
 }
 
 void table_count(struct table *table, struct batch *batch, sign direction)

@@ -1,0 +1,44 @@
+/* Preparing views in the background. */
+#include "render/terminal/head_start.h"
+
+#include "lib/base/workers.h"
+
+enum {
+    FEWEST_NODES = 10000, /* below this, any view opens in a few milliseconds */
+    MOST_NODES = 2000000, /* a bottom-up graph that nobody opens could take a gigabyte */
+};
+
+static void *work(void *argument)
+{
+    struct head_start *head_start = argument;
+    struct batch *batch = head_start->batch;
+    batch_functions(batch, SIDE_AFTER, head_start->by_line);
+    if (batch->profile.facts.differential)
+        batch_functions(batch, SIDE_BEFORE, head_start->by_line);
+    graph_init(&head_start->bottom_up);
+    graph_count_reversed(&head_start->bottom_up, NULL, &batch->profile, batch->terms, ADD);
+    return NULL;
+}
+
+void head_start_begin(struct head_start *head_start, struct batch *batch, bool by_line)
+{
+    size_t nodes = batch->profile.tree.nodes.count;
+    if (nodes < FEWEST_NODES || nodes > MOST_NODES)
+        return;
+    *head_start = (struct head_start){batch, by_line};
+    struct error *error = worker_start(&head_start->thread, work, head_start);
+    if (error) /* then each view is worked out when it is opened */
+        head_start->batch = NULL;
+    error_free(error);
+}
+
+bool head_start_finish(struct head_start *head_start, struct graph *bottom_up)
+{
+    if (!head_start->batch)
+        return false;
+    pthread_join(head_start->thread, NULL);
+    head_start->batch = NULL;
+    graph_deinit(bottom_up);
+    *bottom_up = head_start->bottom_up;
+    return true;
+}
