@@ -1,6 +1,7 @@
 /* cflame-render: any input to a picture or an export. */
 #include "cmd/command.h"
 #include "cmd/options/drawing.h"
+#include "cmd/options/pushing.h"
 #include "cmd/session/open.h"
 
 /* Other commands have another use for this letter. */
@@ -18,7 +19,9 @@ static const struct command command = {
     .default_output = "-",
     .default_format = "svg",
     .failure_status = EXIT_TROUBLE,
-    .options = (const struct option_binding[]){{&drawing_options}, {&own_options}, {NULL}},
+    .options =
+        (const struct option_binding[]){
+            {&drawing_options}, {&pushing_options}, {&own_options}, {NULL}},
 };
 
 int main(UNUSED int argc, char **argv)
@@ -28,6 +31,8 @@ int main(UNUSED int argc, char **argv)
     command_guard_outputs();
     if (pipeline.render.svg.open)
         pipeline.default_output = "flamegraph.svg";
+    else if (pipeline.push.endpoint.url)
+        pipeline.default_output = NULL;
     struct error *error = pipeline_convert(&pipeline) ?: open_outputs(&pipeline);
     return command_finish(&command, &pipeline, error);
 }

@@ -20,6 +20,8 @@ void pipeline_deinit(struct pipeline *pipeline)
     ARRAY_FREE(&pipeline->operands);
     ARRAY_FREE(&pipeline->output_paths);
     ARRAY_FREE(&pipeline->destinations);
+    pusher_free(pipeline->pusher);
+    ARRAY_FREE(&pipeline->push.labels);
     shaping_deinit(&pipeline->shaping);
     pattern_free(pipeline->render.report.callers);
 }
@@ -66,8 +68,9 @@ struct error *pipeline_prepare(struct pipeline *pipeline)
 
     if (pipeline->output_format && !writer_named(pipeline->output_format))
         return unknown_format(pipeline->output_format);
-    if (pipeline->output_paths.count == 0)
-        TRY(add_destination(pipeline, pipeline->output_format ? "-" : pipeline->default_output));
+    const char *usual = pipeline->output_format ? "-" : pipeline->default_output;
+    if (pipeline->output_paths.count == 0 && usual)
+        TRY(add_destination(pipeline, usual));
     for (size_t i = 0; i < pipeline->output_paths.count; i++)
         TRY(add_destination(pipeline, pipeline->output_paths.items[i]));
 
@@ -75,7 +78,7 @@ struct error *pipeline_prepare(struct pipeline *pipeline)
     if ((report->top || report->callers || report->stacks) && !pipeline_has_report(pipeline))
         return error_new("--top, --callers and --stacks are for reports; add --format text, or an "
                          "output named .txt, .md or .json");
-    return NULL;
+    return pusher_new(&pipeline->push, &pipeline->pusher);
 }
 
 bool pipeline_has_report(const struct pipeline *pipeline)
@@ -138,19 +141,22 @@ struct error *pipeline_write_to(const struct pipeline *pipeline,
     return error;
 }
 
+/* Returns the later error, if there is one, having shown the earlier. */
+static struct error *keep_last(struct error *earlier, struct error *later)
+{
+    if (earlier && later)
+        message_error(earlier);
+    return later ?: earlier;
+}
+
 struct error *pipeline_write(const struct pipeline *pipeline, const struct profile *profile)
 {
     message_clear_status();
-    struct error *last = NULL;
-    for (size_t i = 0; i < pipeline->destinations.count; i++) {
-        struct error *error =
-            pipeline_write_to(pipeline, &pipeline->destinations.items[i], profile);
-        if (error && last)
-            message_error(last);
-        if (error)
-            last = error;
-    }
-    return last;
+    struct error *error = NULL;
+    for (size_t i = 0; i < pipeline->destinations.count; i++)
+        error = keep_last(error,
+                          pipeline_write_to(pipeline, &pipeline->destinations.items[i], profile));
+    return pipeline->pusher ? keep_last(error, pusher_push(pipeline->pusher, profile)) : error;
 }
 
 static struct error *convert(const struct pipeline *pipeline, struct profile *profile)

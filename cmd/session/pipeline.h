@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/options/option.h"
+#include "cmd/session/pusher.h"
 #include "cmd/session/read.h"
 #include "cmd/session/shape.h"
 #include "render/writer.h"
@@ -12,7 +13,8 @@ struct destination {
 };
 
 struct pipeline {
-    const char *default_output, *default_format;
+    const char *default_output; /* NULL for none */
+    const char *default_format;
 
     /* From the command line: */
     string_list operands;
@@ -22,10 +24,12 @@ struct pipeline {
     struct reading reading;
     struct shaping shaping;
     struct render_options render;
+    struct push_settings push;
 
     /* Completed by pipeline_prepare(): */
     struct profile_detail detail;
     ARRAY(struct destination) destinations;
+    struct pusher *pusher; /* NULL without --push */
 };
 
 void pipeline_init(struct pipeline *pipeline, const char *default_output,
@@ -55,7 +59,7 @@ MUST_USE struct error *pipeline_write_to(const struct pipeline *pipeline,
                                          const struct destination *destination,
                                          const struct profile *profile);
 
-/* Writes every output. One that fails does not stop the others. */
+/* Writes every output, and pushes. One that fails does not stop the others. */
 MUST_USE struct error *pipeline_write(const struct pipeline *pipeline,
                                       const struct profile *profile);
 

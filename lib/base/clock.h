@@ -15,6 +15,11 @@ static inline uint64_t clock_read(clockid_t clock)
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
+static inline struct timespec clock_timespec(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+}
+
 /* The clock that recordings are stamped with. */
 static inline uint64_t clock_now(void)
 {

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/memory.h"
 
 enum {
@@ -58,4 +59,12 @@ void workers_run(unsigned count, void (*work)(void *context, unsigned index), vo
             work(context, i);
     }
     free(workers);
+}
+
+/* A condition variable can wait only by the calendar's clock on every system. */
+void worker_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t time)
+{
+    uint64_t left = time - MIN(clock_now(), time);
+    struct timespec deadline = clock_timespec(clock_read(CLOCK_REALTIME) + MIN(left, SECOND));
+    pthread_cond_timedwait(condition, lock, &deadline);
 }

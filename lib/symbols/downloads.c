@@ -71,12 +71,10 @@ void downloads_add(struct downloads *downloads, struct module *module)
 
 unsigned downloads_await(struct downloads *downloads, uint64_t nanoseconds)
 {
-    uint64_t end = clock_read(CLOCK_REALTIME) + MIN(nanoseconds, UINT64_MAX / 4);
-    struct timespec deadline = {(time_t)(end / SECOND), (long)(end % SECOND)};
+    uint64_t end = clock_now() + MIN(nanoseconds, UINT64_MAX / 4);
     pthread_mutex_lock(&downloads->lock);
-    while (downloads->unfinished &&
-           pthread_cond_timedwait(&downloads->changed, &downloads->lock, &deadline) == 0)
-        continue;
+    while (downloads->unfinished && clock_now() < end)
+        worker_wait_until(&downloads->changed, &downloads->lock, end);
     unsigned unfinished = downloads->unfinished;
     pthread_mutex_unlock(&downloads->lock);
     return unfinished;

@@ -1,0 +1,46 @@
+/* Posting requests to a Pyroscope server, and judging its answers. One thread at a time may use a
+ * courier. No error or reason holds a credential. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "lib/base/error.h"
+#include "lib/base/slice.h"
+
+/* All but the URL may be NULL. */
+struct endpoint {
+    const char *url; /* the server's base */
+    const char *tenant;
+    const char *user, *password;
+    const char *token;
+    const char *authority; /* a file of certificates to trust instead of the system's */
+    bool allow_cleartext;  /* credentials may go to another machine without TLS */
+};
+
+enum outcome {
+    OUTCOME_ACCEPTED,
+    OUTCOME_TRY_AGAIN,   /* a network error, 408, 429 or 5xx */
+    OUTCOME_REFUSED,     /* these bytes will never be accepted */
+    OUTCOME_MISDIRECTED, /* none will, until the URL, credentials or certificates are put right */
+};
+
+struct receipt {
+    enum outcome outcome;
+    const char *reason; /* valid until the next post */
+    uint64_t pause;     /* nanoseconds to wait before the next post */
+};
+
+struct courier;
+
+/* Checks the endpoint and copies what it needs. Sends nothing. */
+MUST_USE struct error *courier_new(const struct endpoint *endpoint, struct courier **courier);
+void courier_free(struct courier *courier);
+
+/* Makes one attempt, which is given up soon after clock_now() passes `*deadline`. The pause grows
+ * with each failure in a row, and is never less than the server asked for. */
+struct receipt courier_post(struct courier *courier, struct slice request,
+                            const _Atomic uint64_t *deadline);
+
+/* Posts until the server accepts the request, fails it for good, or `patience` runs out. */
+MUST_USE struct error *courier_deliver(struct courier *courier, struct slice request,
+                                       uint64_t patience);

@@ -1,0 +1,142 @@
+/* Emptying a spool in the background. */
+#include "lib/push/sender.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/workers.h"
+
+struct sender {
+    struct courier *courier;
+    const struct spool *spool;
+    void (*report)(const char *news);
+    pthread_t thread;
+    atomic_size_t accepted, lost;
+    enum outcome last_outcome;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool has_news;             /* the spool may hold something that the thread has not seen */
+    _Atomic uint64_t deadline; /* UINT64_MAX until sender_finish() */
+};
+
+static PRINTF_LIKE(2) void tell(const struct sender *sender, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *news = memory_vformat(format, arguments);
+    va_end(arguments);
+    sender->report(news);
+    free(news);
+}
+
+static bool is_settled(enum outcome outcome)
+{
+    return outcome == OUTCOME_ACCEPTED || outcome == OUTCOME_REFUSED;
+}
+
+/* An outage is reported when it starts and when it ends, not at every attempt. */
+static void take_receipt(struct sender *sender, struct receipt receipt)
+{
+    sender->accepted += receipt.outcome == OUTCOME_ACCEPTED;
+    sender->lost += receipt.outcome == OUTCOME_REFUSED;
+    if (receipt.outcome == OUTCOME_REFUSED)
+        tell(sender, "a pushed profile is lost: %s", receipt.reason);
+    else if (!is_settled(receipt.outcome) && receipt.outcome != sender->last_outcome)
+        tell(sender, "cannot push, so profiles wait in %s: %s", sender->spool->folder,
+             receipt.reason);
+    else if (receipt.outcome == OUTCOME_ACCEPTED && !is_settled(sender->last_outcome))
+        tell(sender, "pushing works again");
+    sender->last_outcome = receipt.outcome;
+}
+
+/* Goes through the spool once. Returns the pause that a failure calls for, or 0. */
+static uint64_t send_round(struct sender *sender)
+{
+    spool_listing listing = spool_list(sender->spool);
+    uint64_t pause = 0;
+    for (size_t i = 0; i < listing.count && !pause && clock_now() < sender->deadline; i++) {
+        struct claim claim;
+        if (!spool_claim(listing.items[i], &claim))
+            continue;
+        struct receipt receipt =
+            courier_post(sender->courier, buffer_slice(&claim.request), &sender->deadline);
+        spool_release(&claim, is_settled(receipt.outcome));
+        take_receipt(sender, receipt);
+        pause = receipt.pause;
+    }
+    spool_listing_free(&listing);
+    return pause;
+}
+
+/* Waits out the pause, or with none, for a new request. Returns false when it is time to stop. */
+static bool await_round(struct sender *sender, uint64_t pause)
+{
+    uint64_t due = clock_now() + pause;
+    pthread_mutex_lock(&sender->lock);
+    while (due < sender->deadline && clock_now() < due)
+        worker_wait_until(&sender->changed, &sender->lock, due);
+    while (!pause && !sender->has_news && sender->deadline == UINT64_MAX)
+        pthread_cond_wait(&sender->changed, &sender->lock);
+    bool goes_on = due < sender->deadline && (pause || sender->has_news);
+    sender->has_news = false;
+    pthread_mutex_unlock(&sender->lock);
+    return goes_on;
+}
+
+static void *send_all(void *argument)
+{
+    struct sender *sender = argument;
+    while (await_round(sender, send_round(sender)))
+        continue;
+    return NULL;
+}
+
+struct error *sender_start(struct courier *courier, const struct spool *spool,
+                           void (*report)(const char *news), struct sender **result)
+{
+    struct sender *sender = memory_new(1, sizeof *sender);
+    *sender = (struct sender){.courier = courier,
+                              .spool = spool,
+                              .report = report,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .changed = PTHREAD_COND_INITIALIZER,
+                              .deadline = UINT64_MAX};
+    struct error *error = worker_start(&sender->thread, send_all, sender);
+    if (error)
+        free(sender);
+    else
+        *result = sender;
+    return error;
+}
+
+void sender_add(struct sender *sender, struct slice request)
+{
+    size_t dropped;
+    struct error *error = spool_add(sender->spool, request, &dropped);
+    if (error)
+        tell(sender, "a pushed profile is lost: %s", error->message);
+    if (dropped)
+        tell(sender, "the spool is full, so its oldest %zu %s lost; --spool-size sets its size",
+             dropped, dropped == 1 ? "profile is" : "profiles are");
+    sender->lost += dropped + (error != NULL);
+    error_free(error);
+
+    pthread_mutex_lock(&sender->lock);
+    sender->has_news = true;
+    pthread_mutex_unlock(&sender->lock);
+    pthread_cond_signal(&sender->changed);
+}
+
+struct delivery sender_finish(struct sender *sender, uint64_t patience)
+{
+    pthread_mutex_lock(&sender->lock);
+    sender->deadline = clock_now() + patience;
+    pthread_mutex_unlock(&sender->lock);
+    pthread_cond_signal(&sender->changed);
+    pthread_join(sender->thread, NULL);
+
+    spool_listing left = spool_list(sender->spool);
+    struct delivery delivery = {sender->accepted, sender->lost, left.count};
+    spool_listing_free(&left);
+    free(sender);
+    return delivery;
+}

@@ -1,0 +1,25 @@
+/* A thread that sends what is in a spool, oldest first, so that whoever adds to it never waits for
+ * the network. It starts with what earlier runs left there. */
+#pragma once
+
+#include "lib/push/courier.h"
+#include "lib/push/spool.h"
+
+/* Counts of requests. */
+struct delivery {
+    size_t accepted;
+    size_t lost;    /* refused by the server, or pushed out of the spool */
+    size_t waiting; /* still in the spool */
+};
+
+struct sender;
+
+/* Borrows the courier and the spool. `report` gets each piece of news, on any thread. */
+MUST_USE struct error *sender_start(struct courier *courier, const struct spool *spool,
+                                    void (*report)(const char *news), struct sender **sender);
+
+/* Stores a request and returns. One thread at a time may call it. */
+void sender_add(struct sender *sender, struct slice request);
+
+/* Sends for up to `patience` more, and frees the sender. */
+struct delivery sender_finish(struct sender *sender, uint64_t patience);
