@@ -37,7 +37,7 @@ bool shaping_filters(const struct shaping *shaping)
 
 /* What kinds of detail an input has. */
 struct survey {
-    bool threads, inlined, modules, files;
+    bool threads, pids, tids, inlined, modules, files;
 };
 
 static struct survey survey_frames(const struct profile *profile)
@@ -46,6 +46,8 @@ static struct survey survey_frames(const struct profile *profile)
     for (frame_id id = 1; id < interner_count(&profile->frames); id++) {
         const struct frame *frame = profile_frame(profile, id);
         survey.threads |= frame->kind == FRAME_THREAD;
+        survey.pids |= profile_thread(profile, frame->thread)->pid != TASK_UNKNOWN;
+        survey.tids |= profile_thread(profile, frame->thread)->tid != TASK_UNKNOWN;
         survey.inlined |= frame->kind == FRAME_INLINED;
         survey.modules |= frame->module != 0;
         survey.files |= frame->file != 0;
@@ -67,6 +69,11 @@ static void note_what_cannot_apply(const struct shaping *shaping, struct profile
         profile_note(profile, false,
                      "--group-by has no effect: the input does not mark threads (--hide and "
                      "--rename change a first frame by its name)");
+    if (has.threads && ((shaping->group_by == GROUP_BY_PROCESS && !has.pids) ||
+                        (shaping->group_by == GROUP_BY_THREAD && !has.tids)))
+        profile_note(profile, false,
+                     "--group-by: the input lacks these ids; record with --group-by thread, or "
+                     "give perf script -F +pid");
     /* A reader that knows modules would have known inlined frames too, and has left them out. */
     if (shaping->no_inline && !has.inlined && !has.modules)
         profile_note(profile, false,

@@ -89,6 +89,11 @@ def test_what_cannot_be_done_is_explained(options, status, words):
     assert words in fold(fold(SHOP).stdout, *options.split(), status=status).stderr
 
 
+def test_grouping_by_ids_that_were_not_saved_is_explained():
+    assert "lacks these ids" in fold(saved(), "--group-by", "process").stderr
+    assert fold(SHOP, "--group-by", "process").stderr == ""
+
+
 def test_a_window_past_the_end_says_how_long_the_profile_is():
     assert "span only 9.00 ms" in fold(SHOP, "--time", "5..", status=2).stderr
 
