@@ -42,7 +42,6 @@ static bool update(void *context, struct explorer *explorer)
 static void *show(void *argument)
 {
     struct live *live = argument;
-    screen_open(live->output.streams[STDERR_FILENO] ?: -1);
     bool quit = viewing_run(&live->viewing);
     screen_close();
     live_feed_dismiss(&live->feed);
@@ -67,16 +66,16 @@ static struct error *begin(struct spectator *spectator, struct recording *record
                                      .patience = 2 * REFRESH_INTERVAL};
     explorer_init(&live->viewing.explorer, settings);
 
-    struct error *error = live_output_begin(&live->output)
-                              ?: live_feed_begin(&live->feed, recording)
-                              ?: worker_start(&live->thread, show, live);
-    if (error && live->feed.has_thread) {
+    /* Here, where signals are not blocked, so that a background job stops until it is wanted. */
+    screen_open(live->output.streams[STDERR_FILENO] ?: -1);
+    struct error *error = live_output_begin(&live->output) ?: live_feed_begin(&live->feed, recording) ?: worker_start(&live->thread, show, live);
+    if (error) {
+        screen_close();
         collector_end(&recording->collector, UINT64_MAX);
         live_feed_dismiss(&live->feed);
         live_feed_finish(&live->feed);
-    }
-    if (error)
         explorer_deinit(&live->viewing.explorer);
+    }
     return error;
 }
 
@@ -144,7 +143,7 @@ static struct error *record(struct live *live, const struct recording_settings *
 struct error *live_run(const struct recording_settings *settings, const struct pipeline *pipeline,
                        struct ending *ending)
 {
-    struct live live = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct live live = {.feed.lock = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct error *error = viewing_find_terminal() ?: record(&live, settings, pipeline, ending);
     buffer_deinit(&live.shown_output);
     screen_deinit();

@@ -44,15 +44,15 @@ static struct style style_of(const struct flame *flame, const struct flame_box *
                              const struct flame_box *selected)
 {
     const struct term *term = term_of(flame, box);
-    if (box == selected)
-        return CHOSEN;
+    if (box == selected) /* without colours, it is the one box that is not inverted */
+        return (struct style){CHOSEN.text, CHOSEN.fill, BOLD, UNDERLINED};
     if (term->matches)
         return MATCHING;
     if (term->spelling == term_of(flame, selected)->spelling)
         return NAMESAKE;
     if (box->node < flame->zoomed) /* only its callers have boxes and lower ids */
         return OUTSIDE_ZOOM;
-    return (struct style){LABEL_COLOUR, fill_of(flame, box), 0, UNDERLINED};
+    return (struct style){LABEL_COLOUR, fill_of(flame, box), 0, INVERSE};
 }
 
 static struct pen pen_over(struct canvas *canvas, int row, int left, int width)

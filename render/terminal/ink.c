@@ -3,6 +3,8 @@
 
 enum {
     FIRST_OF_CUBE = 16,
+    TOP_LEVEL = 5,
+    WHITE = 231,
     FIRST_GREY = 232,
     GREYS = 24,
     LEAST_CHROMA = 28, /* of a colour that does not look grey */
@@ -31,16 +33,27 @@ enum colour_depth colour_depth_for(int terminal_colours)
     return terminal_colours == 256 ? INDEXED_COLOURS : BASIC_COLOURS;
 }
 
-/* The cube's levels are 0, 95, 135, 175, 215 and 255. The greys are 8, 18, and so on. */
+/* The cube's levels are 0, 95, 135, 175, 215 and 255. */
+static int level_of(int channel)
+{
+    return channel < 48 ? 0 : MAX((channel - 35) / 40, 1);
+}
+
+/* Rounding each channel alone would turn one pale blue lilac and the next teal. So the outer two
+ * are kept apart, and the middle one keeps its place between them. The greys are 8, 18, and so on.
+ */
 int indexed_colour(colour wanted)
 {
     struct channels channels = channels_of(wanted);
-    int lightness = (channels.least + channels.most) / 2;
-    if (channels.most - channels.least < LEAST_CHROMA && lightness < 245)
-        return FIRST_GREY + MIN(MAX(lightness - 3, 0) / 10, GREYS - 1);
+    int lightness = (channels.least + channels.most) / 2, chroma = channels.most - channels.least;
+    if (chroma < LEAST_CHROMA)
+        return lightness > 245 ? WHITE : FIRST_GREY + MIN(MAX(lightness - 3, 0) / 10, GREYS - 1);
+    int low = MIN(level_of(channels.least), TOP_LEVEL - 2),
+        high = MAX(level_of(channels.most), low + 2);
     int index = 0;
     for (size_t i = 0; i < COUNT_OF(channels.of); i++)
-        index = index * 6 + (channels.of[i] < 48 ? 0 : MAX((channels.of[i] - 35) / 40, 1));
+        index = index * (TOP_LEVEL + 1) + low +
+                ((channels.of[i] - channels.least) * (high - low) + chroma / 2) / chroma;
     return FIRST_OF_CUBE + index;
 }
 

@@ -13,7 +13,7 @@ enum colour_depth {
 /* From the environment's NO_COLOR and COLORTERM, and the number of colours that terminfo gives. */
 enum colour_depth colour_depth_for(int terminal_colours);
 
-/* The nearest of xterm's colours 16 to 255, which users do not redefine. */
+/* A near one of xterm's colours 16 to 255, which users do not redefine. */
 int indexed_colour(colour wanted);
 
 /* One of colours 0 to 15. It keeps the hue, since that is what has a meaning. */

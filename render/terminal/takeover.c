@@ -10,16 +10,18 @@
 
 #include "lib/base/memory.h"
 
-static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,  SIGUSR2,
-                              SIGALRM, SIGXCPU, SIGILL,  SIGTRAP, SIGABRT,  SIGBUS,
-                              SIGFPE,  SIGSEGV, SIGSYS,  SIGPROF, SIGVTALRM};
+static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXCPU, SIGILL,
+                              SIGTRAP, SIGABRT, SIGFPE,  SIGSEGV, SIGSYS};
+
+/* These end the process only if it has no use for them. */
+static const int others[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGBUS};
 
 static struct takeover current;
 static struct termios shell_modes;
 static int real_errors = -1;
 static atomic_bool taken, ended, disturbed;
 static struct sigaction earlier[NSIG];
-static void (*earlier_exhaustion)(void);
+static exhaustion_handler *earlier_exhaustion;
 
 static void write_whole(struct slice bytes)
 {
@@ -97,11 +99,22 @@ static void on_exhaustion(void)
     (earlier_exhaustion ?: abort)();
 }
 
-static void handle(int number, void (*handler)(int))
+static void handle(int number, void (*handler)(int), bool only_if_unused)
 {
     sigaction(number, NULL, &earlier[number]);
-    if (earlier[number].sa_handler != SIG_IGN || number == SIGWINCH)
+    void (*before)(int) = earlier[number].sa_handler;
+    if (before == SIG_DFL || (before != SIG_IGN && !only_if_unused) || number == SIGWINCH)
         sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
+/* Leaves alone a handler that was set after ours. */
+static void stop_handling(int number)
+{
+    struct sigaction now;
+    if (sigaction(number, NULL, &now) == 0 &&
+        (now.sa_handler == on_ending || now.sa_handler == on_suspension ||
+         now.sa_handler == on_resize))
+        sigaction(number, &earlier[number], NULL);
 }
 
 void takeover_begin(struct takeover takeover)
@@ -110,9 +123,11 @@ void takeover_begin(struct takeover takeover)
     if (takeover.errors >= 0)
         real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        handle(endings[i], on_ending);
-    handle(SIGTSTP, on_suspension);
-    handle(SIGWINCH, on_resize);
+        handle(endings[i], on_ending, false);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        handle(others[i], on_ending, true);
+    handle(SIGTSTP, on_suspension, false);
+    handle(SIGWINCH, on_resize, false);
     earlier_exhaustion = memory_on_exhaustion(on_exhaustion);
     take();
 }
@@ -121,10 +136,8 @@ void takeover_end(void)
 {
     give_back_for_good();
     memory_on_exhaustion(earlier_exhaustion);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaction(endings[i], &earlier[endings[i]], NULL);
-    sigaction(SIGTSTP, &earlier[SIGTSTP], NULL);
-    sigaction(SIGWINCH, &earlier[SIGWINCH], NULL);
+    for (int number = 1; number < NSIG; number++)
+        stop_handling(number);
     if (real_errors >= 0)
         close(real_errors);
     real_errors = -1;

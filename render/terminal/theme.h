@@ -11,9 +11,9 @@
 /* The selection, and the open tab. */
 #define CHOSEN ((struct style){0xffffff, 0x6d28d9, BOLD, INVERSE})
 
-#define NAMESAKE ((struct style){LABEL_COLOUR, 0xc4a5fd, 0, BOLD})
-#define MATCHING ((struct style){LABEL_COLOUR, 0xff7ae6, 0, BOLD | UNDERLINED})
-#define OUTSIDE_ZOOM ((struct style){0xd6d3d1, 0x57534e, 0, FAINT})
+#define NAMESAKE ((struct style){LABEL_COLOUR, 0xc4a5fd, 0, INVERSE | BOLD})
+#define MATCHING ((struct style){LABEL_COLOUR, 0xff7ae6, 0, INVERSE | BOLD | UNDERLINED})
+#define OUTSIDE_ZOOM ((struct style){0xd6d3d1, 0x57534e, 0, INVERSE | FAINT})
 
 #define BADGE(fill) ((struct style){LABEL_COLOUR, fill, BOLD, INVERSE})
 #define GOOD BADGE(0x7ddc7a)

@@ -6,8 +6,10 @@ import signal
 import sys
 from pathlib import Path
 
-from harness import PROGRAMS, run, share
-from recording import assert_all_end, descendants, folded, myself, running, shapes, with_perf
+from harness import DATA, PROGRAMS, parse_folded, run, share
+from recording import (
+    assert_all_end, descendants, folded, myself, running, shapes, wait_until, with_perf,
+)
 from tmux import tmux, with_py_spy  # noqa: F401 (a fixture)
 
 # flake8: noqa: F811
@@ -126,6 +128,29 @@ def test_a_hangup_after_the_target_has_exited_still_writes(tmux):
     tmux("kill-server")
     assert_all_end([pid])
     assert share(folded(), "in_thread") > 50
+
+
+@with_perf
+def test_suspending_and_signals_meant_for_the_command(tmux):
+    tmux.run(*LIVE, "sh", "-c", "trap 'touch told' USR1; touch ready; while :; do :; done")
+    wait_for_samples(tmux, 50)
+    wait_until(Path("ready").exists, "the trap is set")
+    os.kill(tmux.pid(), signal.SIGUSR1)
+    wait_until(Path("told").exists, "the command has the signal")
+    tmux.keys("C-z")
+    tmux.expect("status1=1[45]")
+    assert tmux.terminal_modes() == (tmux.modes[0], Path("modes").read_bytes())
+    tmux.keys("Enter", "fg", "Enter")
+    wait_for_samples(tmux, wait_for_samples(tmux, 50) + 200)
+
+
+def test_the_stand_in_for_dtrace(tmux):
+    replay = DATA / "recording" / "streamed.dtrace"
+    stand_in = (f"DTRACE={PROGRAMS / 'dtrace'}", f"DTRACE_REPLAY={replay}", "DTRACE_ARGUMENTS=a")
+    tmux.run("env", *stand_in, *LIVE, "--recorder", "dtrace", "sleep", 100)
+    tmux.expect(r"running[\s\S]*100% · [1-9]")
+    tmux.quit()
+    assert folded() == parse_folded(run("cflame-collapse", replay).stdout)
 
 
 def test_python(tmux):

@@ -21,6 +21,9 @@ app;main;render;tiny;speck 10
 app;idle 2000
 """
 
+# A sanitizer would report a crash.
+SIGNALS = ["INT", "TERM", "HUP", "QUIT", "ABRT", "USR1"] + ([] if SANITIZED else ["SEGV"])
+
 GRAPH = (
     "▏all",
     "▏app",
@@ -175,7 +178,7 @@ def test_names_are_shown_and_not_obeyed(tmux):
     Path("odd").write_bytes("a\033]2;pwned\a\033[2Jb 1\n日本語のとても長い名前の関数です日本語の名前 1\n".encode())
     tmux.run("cflame-view", "odd")
     tmux.expect_rows(
-        "▏" + r"a\033]2;".rstrip(";").ljust(39) + "▏日本語のとても長い名前の関数です日本語…",
+        "▏" + r"a\033]2".ljust(39) + "▏日本語のとても長い名前の関数です日本語…",
         "▏" + r"pwned\007\033[2Jb",
     )
     assert "pwned" not in tmux.ask("pane_title")
@@ -186,7 +189,7 @@ def test_names_are_shown_and_not_obeyed(tmux):
     "environment, present, absent",
     [
         ("COLORTERM=truecolor", r"\[48;2;109;40;217m", r"48;5"),
-        ("TERM=xterm-256color", r"\[48;5;56m", r"48;2"),
+        ("TERM=xterm-256color", r"\[48;5;92m", r"48;2"),
         ("TERM=screen", r"\[45m", r"48;"),
         ("NO_COLOR=1 COLORTERM=truecolor", r"\[1;7m", r"48;|\[4[0-7]m"),
     ],
@@ -200,10 +203,8 @@ def test_colour_depths(tmux, environment, present, absent):
     tmux.quit()
 
 
-@pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "QUIT", "ABRT", "SEGV", "USR1"])
+@pytest.mark.parametrize("name", SIGNALS)
 def test_signals_give_the_terminal_back(view, name):
-    if SANITIZED and name == "SEGV":
-        return  # the sanitizer would report it
     number = signal.Signals[f"SIG{name}"]
     os.kill(view.pid(), number)
     if name == "INT":  # the shell gives up on the rest of the line

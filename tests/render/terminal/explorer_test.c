@@ -135,6 +135,10 @@ Test(ink, kinds_of_code_keep_their_hues_in_few_colours)
 {
     cr_assert_eq(indexed_colour(0xff875f), 209);
     cr_assert_eq(indexed_colour(0x808080), 244);
+    for (int step = 2; step <= 10; step++) { /* every shrinkage has red < green < blue */
+        int cube = indexed_colour(colour_of_change(-step / 10.0)) - 16;
+        cr_assert(cube / 36 < cube / 6 % 6 && cube / 6 % 6 < cube % 6, "step %d", step);
+    }
     cr_assert_eq(basic_colour(LABEL_COLOUR), 0);
     cr_assert_eq(basic_colour(family_swatch(FAMILY_OWN)), 9);
     cr_assert_eq(basic_colour(family_swatch(FAMILY_JIT)), 10);
