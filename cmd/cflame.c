@@ -3,11 +3,14 @@
 
 #include "cmd/command.h"
 #include "cmd/options/drawing.h"
+#include "cmd/options/pushing.h"
 #include "cmd/session/live.h"
 #include "cmd/session/post_process.h"
 #include "cmd/session/recording.h"
+#include "cmd/session/windows.h"
 
 static struct recording_settings settings;
+static struct window_settings windows;
 
 static const struct command command = {
     .name = "cflame",
@@ -20,6 +23,8 @@ static const struct command command = {
     .operand_ends_options = true,
     .options = (const struct option_binding[]){{&recording_options, &settings},
                                                {&python_options, &settings},
+                                               {&window_options, &windows},
+                                               {&pushing_options},
                                                {&drawing_options},
                                                {NULL}},
 };
@@ -41,10 +46,13 @@ static struct error *run(struct pipeline *pipeline, struct ending *ending)
 {
     TRY(recording_settings_check(&settings, &pipeline->operands));
     pipeline->reading.options.wall_clock = settings.request.wall_clock;
+    TRY(window_settings_apply(&windows, &settings, pipeline));
     TRY(pipeline_prepare(pipeline));
     TRY(post_process_check(pipeline, settings.post_process));
     if (settings.perf_data)
         return draw_perf_data(pipeline);
+    if (windows.length)
+        return windows_run(&windows, &settings, pipeline, ending);
     return settings.live ? live_run(&settings, pipeline, ending)
                          : recording_run(&settings, pipeline, NULL, ending);
 }

@@ -151,21 +151,30 @@ static struct error *start(struct recording *recording)
 
 /* ---- After the loop ---- */
 
-static void add_facts(const struct recording *recording, struct profile *profile)
+void recording_describe(const struct recording *recording, struct profile *profile)
 {
-    const struct recorder *recorder = &recording->recorder;
-    struct facts *facts = &profile->facts;
     profile_set_fact(profile, FACT_COMMAND, slice_of(recording->target));
     profile_set_fact(profile, FACT_RECORDER, slice_of(recording->choice->recorder->name));
-    if (recording->partial) {
-        /* Only the first line: the recorder's own words can hold paths and arguments. */
-        struct slice reason = slice_of(recording->partial->message);
-        profile_set_fact(profile, FACT_PARTIAL, slice_split(&reason, '\n'));
-    }
-    facts->frequency = facts->frequency ?: recorder->frequency;
+    profile->facts.frequency = profile->facts.frequency ?: recording->recorder.frequency;
+}
+
+/* Only the first line: the recorder's own words can hold paths and arguments. */
+void recording_mark_partial(const struct recording *recording, struct profile *profile)
+{
+    if (!recording->partial)
+        return;
+    struct slice reason = slice_of(recording->partial->message);
+    profile_set_fact(profile, FACT_PARTIAL, slice_split(&reason, '\n'));
+}
+
+void recording_add_facts(const struct recording *recording, struct profile *profile)
+{
+    struct facts *facts = &profile->facts;
+    recording_describe(recording, profile);
+    recording_mark_partial(recording, profile);
     facts->start = clock_read(CLOCK_REALTIME) - clock_now() + recording->span.from;
     facts->duration = recording->span.until - recording->span.from;
-    facts->quality[QUALITY_LOST] += recorder->lost;
+    facts->quality[QUALITY_LOST] += recording->recorder.lost;
     if (recording->knows_cpu_time)
         facts->quality[QUALITY_CPU_TIME] = recording->cpu_time.total;
 }
@@ -176,8 +185,10 @@ static struct error *draw(struct recording *recording)
     struct error *error = collector->failure;
     recording->partial = error_first(collector->bad_input, recording->partial);
     collector->failure = collector->bad_input = NULL;
-    if (!error) {
-        add_facts(recording, &collector->profile);
+    if (!error && recording->spectator && recording->spectator->conclude) {
+        error = recording->spectator->conclude(recording->spectator, recording);
+    } else if (!error) {
+        recording_add_facts(recording, &collector->profile);
         struct findings findings = findings_of(recording, &collector->profile);
         error = post_process_and_write(recording->pipeline, recording->settings->post_process,
                                        &collector->profile);

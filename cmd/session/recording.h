@@ -25,8 +25,8 @@ struct ending {
 
 struct recording;
 
-/* Something that takes the samples as they come, with collector_take(), and has the terminal
- * meanwhile. The calls are made on the main thread, in this order. */
+/* Something that takes the samples as they come, with collector_take(). The calls
+ * are made on the main thread, in this order. */
 struct spectator {
     const int *streams; /* for the workload, as in a workload_setup */
 
@@ -36,11 +36,15 @@ struct spectator {
     /* Many times a second. Returns false to end the recording as its duration would. */
     bool (*follow)(struct spectator *spectator, const struct recording *recording);
 
-    /* Once the recorder has stopped. Returns when the terminal is free. */
+    /* Only for one that has the terminal meanwhile. Once the recorder has stopped; returns when the
+     * terminal is free. */
     void (*linger)(struct spectator *spectator, const struct recording *recording);
 
     /* Once the collector is done. Puts back into its profile whatever is to be written. */
     void (*finish)(struct spectator *spectator);
+
+    /* Optional. Writes that profile and the summary in a way of its own. */
+    struct error *(*conclude)(struct spectator *spectator, struct recording *recording);
 };
 
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
@@ -76,6 +80,15 @@ struct recording {
     struct cpu_time cpu_time; /* used before the span; once stopped, within it */
     struct error *partial;    /* why the recorder stopped early, if it did */
 };
+
+/* Gives a profile the command, the recorder and the rate. Any thread may call it. */
+void recording_describe(const struct recording *recording, struct profile *profile);
+
+/* Says in a profile why the recorder stopped early, if it did. */
+void recording_mark_partial(const struct recording *recording, struct profile *profile);
+
+/* Both of those, and the facts of the whole span. For once the recorder has stopped. */
+void recording_add_facts(const struct recording *recording, struct profile *profile);
 
 /* Releases the workload and runs until the recorder has stopped, the collector has its profile,
  * and the workload, unless it timed out, has ended. It fails only if it could not start. */

@@ -24,6 +24,11 @@ static bool any_target_runs(const struct recording *recording)
     return pids->count == 0; /* the whole machine */
 }
 
+static bool spectator_has_terminal(const struct recording *recording)
+{
+    return recording->spectator && recording->spectator->linger;
+}
+
 /* ---- The start and the end of the span ---- */
 
 static void begin_counting(struct recording *recording)
@@ -98,7 +103,7 @@ static void check_attached_targets(struct recording *recording)
 static void show_status(struct recording *recording)
 {
     uint64_t now = clock_now();
-    if (recording->spectator ||
+    if (spectator_has_terminal(recording) ||
         now - (recording->span.from - recording->request.delay) < PROGRESS_AFTER)
         return;
     struct buffer text = {0};
@@ -150,7 +155,7 @@ static uint64_t do_chores(struct recording *recording, uint64_t now, uint64_t *d
 
 static void suspend(struct recording *recording)
 {
-    if (recording->spectator) /* it has the terminal to give back, and stops us itself */
+    if (spectator_has_terminal(recording)) /* it gives that back, and stops us itself */
         return;
     status_line_hide(&recording->status_line);
     signals_suspend();
@@ -230,7 +235,7 @@ struct error *recording_loop(struct recording *recording)
             next = MIN(next, edge);
         signals_wait(next - now);
     }
-    if (spectator) { /* a hangup meanwhile must not lose the graph */
+    if (spectator_has_terminal(recording)) { /* a hangup meanwhile must not lose the graph */
         stop_recorder(recording, false);
         spectator->linger(spectator, recording);
     }

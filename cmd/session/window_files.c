@@ -1,0 +1,90 @@
+/* Naming and pruning the files of windows. */
+#include "cmd/session/window_files.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+
+static char *name_for(const char *pattern, uint64_t start)
+{
+    time_t seconds = (time_t)(start / SECOND);
+    struct tm local;
+    char name[PATH_MAX];
+    size_t size = strftime(name, sizeof name, pattern, localtime_r(&seconds, &local));
+    return memory_format("%.*s", (int)size, name);
+}
+
+struct error *window_files_check(const struct destination *destination)
+{
+    char *name = name_for(destination->path, clock_read(CLOCK_REALTIME));
+    struct error *error = output_check(name);
+    free(name);
+    return error;
+}
+
+/* Devices, pipes and standard output take one window after another. */
+static bool is_file(const char *path, struct stat *status)
+{
+    return strcmp(path, "-") != 0 && lstat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+/* Names repeat after a restart, when the clocks go back, and within a second. */
+static char *unused_path(struct window_files *files, uint64_t start)
+{
+    char *name = name_for(files->destination->path, start);
+    bool repeats = files->last_name && strcmp(name, files->last_name) == 0;
+    free(files->last_name);
+    files->last_name = name;
+
+    struct stat status;
+    if (strcmp(name, "-") == 0 || (lstat(name, &status) == 0 && !S_ISREG(status.st_mode)))
+        return memory_copy_string(name);
+
+    struct slice stem = slice_of(name);
+    slice_strip_suffix(&stem, slice_of(files->destination->writer->suffix));
+    for (files->last_number = repeats ? files->last_number + 1 : 0;; files->last_number++) {
+        char *path = files->last_number ? memory_format("%.*s_%lu%s", SLICE_ARGS(stem),
+                                                        files->last_number, slice_end(stem))
+                                        : memory_copy_string(name);
+        if (lstat(path, &status) != 0)
+            return path;
+        free(path);
+    }
+}
+
+/* A file that somebody has since replaced or edited is no longer ours. */
+static void delete_oldest(struct window_files *files)
+{
+    struct window_file oldest = files->kept.items[0];
+    struct stat now;
+    if (is_file(oldest.path, &now) && now.st_ino == oldest.status.st_ino &&
+        now.st_size == oldest.status.st_size && now.st_mtime == oldest.status.st_mtime)
+        unlink(oldest.path);
+    free(oldest.path);
+    memmove(files->kept.items, files->kept.items + 1, --files->kept.count * sizeof oldest);
+}
+
+struct error *window_files_write(struct window_files *files, const struct pipeline *pipeline,
+                                 const struct profile *window)
+{
+    struct window_file file = {unused_path(files, window->facts.start)};
+    struct destination destination = {file.path, files->destination->writer};
+    struct error *error = pipeline_write_to(pipeline, &destination, window);
+    if (error || !files->keep || !is_file(file.path, &file.status)) {
+        free(file.path);
+        return error;
+    }
+    ARRAY_PUSH(&files->kept, file);
+    if (files->kept.count > files->keep)
+        delete_oldest(files);
+    return NULL;
+}
+
+void window_files_deinit(struct window_files *files)
+{
+    for (size_t i = 0; i < files->kept.count; i++)
+        free(files->kept.items[i].path);
+    ARRAY_FREE(&files->kept);
+    free(files->last_name);
+}
