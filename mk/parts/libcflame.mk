@@ -1,0 +1,50 @@
+# libcflame, static and shared. It runs inside other people's programs, and links only libc.
+
+OWN_RULES += lib/cflame/%
+LINUX_ONLY += lib/cflame/sampler/%
+
+LIBRARY_HEADERS := $(wildcard lib/cflame/cflame*.h)
+LIBRARY_SOURCES := $(filter-out $(if $(PORTABLE),lib/cflame/sampler/% %_linux.c,%_portable.c), \
+	$(wildcard lib/cflame/*.c lib/cflame/sampler/*.c))
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/library/%.o)
+OBJCOPY ?= objcopy
+
+ifeq ($(SYSTEM),Darwin)
+SHARED_LIBRARY := libcflame.0.dylib
+SHARED_LINK := libcflame.dylib
+SHARED_FLAGS := -Wl,-install_name,@rpath/$(SHARED_LIBRARY),-exported_symbol,'_cflame_*'
+JOIN_OBJECTS = $(LD) -r -exported_symbol '_cflame_*' -o $@ $^
+else
+SHARED_LIBRARY := libcflame.so.0
+SHARED_LINK := libcflame.so
+SHARED_FLAGS := -Wl,-soname,$(SHARED_LIBRARY),--version-script,lib/cflame/exports.map \
+	-Wl,-z,nodelete,-z,now
+JOIN_OBJECTS = $(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) -w --keep-global-symbol='cflame_*' $@
+endif
+
+$(BUILD)/objects/library/%.o: %.c $(BUILD)/flags
+	$(call step,CC) $(COMPILE) -fPIC -fno-lto -MMD -MP -c -o $@ $<
+
+# As one object, so that the names that its files share are hidden in the archive too.
+$(BUILD)/objects/library/libcflame.o: $(LIBRARY_OBJECTS)
+	$(call step,LINK) $(JOIN_OBJECTS)
+
+$(BUILD)/lib/libcflame.a: $(BUILD)/objects/library/libcflame.o
+	$(call step,AR) $(AR) rcs $@ $<
+
+$(BUILD)/lib/$(SHARED_LINK): $(LIBRARY_OBJECTS) lib/cflame/exports.map
+	$(call step,LINK) $(LINK) -shared $(SHARED_FLAGS) -o $(@D)/$(SHARED_LIBRARY) $(LIBRARY_OBJECTS)
+	@ln -sf $(SHARED_LIBRARY) $@
+
+.PHONY: library install-library
+all: library
+library: $(BUILD)/lib/libcflame.a $(BUILD)/lib/$(SHARED_LINK)
+
+install: install-library
+install-library: library
+	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(PREFIX)/lib/pkgconfig'
+	install -m 644 $(LIBRARY_HEADERS) '$(DESTDIR)$(PREFIX)/include'
+	install -m 644 $(BUILD)/lib/libcflame.a $(BUILD)/lib/$(SHARED_LIBRARY) '$(DESTDIR)$(PREFIX)/lib'
+	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(PREFIX)/lib/$(SHARED_LINK)'
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/cflame/cflame.pc.in \
+		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/cflame.pc'
