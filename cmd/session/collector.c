@@ -39,6 +39,7 @@ struct error *collector_init(struct collector *collector, const struct collector
     *collector = (struct collector){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
+        .hold_after = UINT64_MAX,
     };
     TRY(kind->open(setup, &collector->state));
     collector->kind = kind;
@@ -77,8 +78,7 @@ static struct instructions take_batch(struct collector *collector, struct buffer
     struct buffer empty = *batch;
     *batch = collector->queue;
     collector->queue = empty;
-    struct instructions instructions = {collector->wanted, !collector->ended,
-                                        collector->order ? collector->order->until : UINT64_MAX,
+    struct instructions instructions = {collector->wanted, !collector->ended, collector->hold_after,
                                         due_order(collector)};
     pthread_mutex_unlock(&collector->lock);
     pthread_cond_broadcast(&collector->changed);
@@ -88,6 +88,8 @@ static struct instructions take_batch(struct collector *collector, struct buffer
 static void serve(struct collector *collector, struct order *order)
 {
     struct error *error = collector->kind->take(collector->state, order->until, order->profile);
+    if (collector->kind->hold_after) /* until the next order, however late that comes */
+        collector->kind->hold_after(collector->state, order->until);
     pthread_mutex_lock(&collector->lock);
     order->error = error;
     order->is_served = true;
@@ -155,24 +157,15 @@ void collector_end(struct collector *collector, uint64_t until)
     pthread_cond_broadcast(&collector->changed);
 }
 
-/* With the lock held. A condition variable can wait only by the calendar's clock on every system.
- */
-static void wait_for_time(struct collector *collector, uint64_t time)
-{
-    for (uint64_t now; !collector->ended && (now = clock_now()) < time;) {
-        uint64_t end = clock_read(CLOCK_REALTIME) + MIN(time - now, SECOND);
-        struct timespec deadline = {(time_t)(end / SECOND), (long)(end % SECOND)};
-        pthread_cond_timedwait(&collector->changed, &collector->lock, &deadline);
-    }
-}
-
 struct error *collector_take(struct collector *collector, uint64_t until, struct profile *profile,
                              bool *taken)
 {
     struct order order = {until, profile};
     pthread_mutex_lock(&collector->lock);
     collector->order = &order;
-    wait_for_time(collector, until + DELIVERY_TIME);
+    collector->hold_after = until;
+    while (!collector->ended && clock_now() < until + DELIVERY_TIME)
+        worker_wait_until(&collector->changed, &collector->lock, until + DELIVERY_TIME);
     order.is_due = true;
     pthread_cond_broadcast(&collector->changed);
     while (!order.is_served && !collector->done)

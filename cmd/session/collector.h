@@ -66,6 +66,7 @@ struct collector {
     struct span wanted;
     bool ended;
     struct order *order; /* of a collector_take() that is waiting */
+    uint64_t hold_after; /* the end of the last part that was asked for */
 };
 
 MUST_USE struct error *collector_init(struct collector *collector,

@@ -86,7 +86,8 @@ static void draw_bar(const struct table *table, const struct table_row *row, str
 
 static void draw_name(const struct term *term, struct pen pen, struct style style)
 {
-    int module_columns = pen.canvas->width >= WITH_MODULES ? MODULE_COLUMNS : 0;
+    int module_columns =
+        pen.canvas->width >= WITH_MODULES && term->module.size ? MODULE_COLUMNS : 0;
     struct pen name_pen = pen_within(pen, pen_room(pen) - module_columns);
     pen_write_term(name_pen, style, term);
     pen_fill(name_pen, style, " ");
