@@ -73,7 +73,7 @@ enum family {
 };
 
 /* Frame 0 stands for the root. */
-enum family palette_family(enum palette palette, const struct profile *profile, frame_id frame);
+enum family palette_family(enum palette palette, const struct profile *profile, frame_id id);
 
 /* For a legend; NULL if the family has nothing to explain. */
 const char *family_meaning(enum family family);

@@ -17,7 +17,8 @@ TEST_NEEDS += $(NODE_NEEDS) command:chromium:chromium command:xmllint:libxml2-ut
 
 .PHONY: lint-viewer test-browser check-node-packages
 lint: lint-viewer
-test: test-browser
+# The script is the same in every build, so a sanitized one does not repeat its tests.
+test: $(if $(SANITIZE),,test-browser)
 
 check-node-packages:
 	@[ -d node_modules/playwright-core ] || { echo 'Run scripts/install-node-packages' >&2; exit 1; }
