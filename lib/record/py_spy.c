@@ -101,7 +101,8 @@ static struct error *begin_shift(struct spy *spy)
     words_split(&words, request->python.native ? "--native" : "");
 
     spy->said.size = 0;
-    spy->tool.seems_ready = spy->client.ended = false;
+    spy->tool.seems_ready = false;
+    spy->client.ended = false;
     struct error *error = tool_start(&spy->tool, &words, &spy->on_shift);
     words_free(&words);
     spy->ever_attached |= spy->on_shift;

@@ -42,10 +42,10 @@ struct pen pen_within(struct pen pen, int columns)
 
 static void end_run(struct canvas_row *row, struct style style)
 {
-    struct run *last = row->runs.count ? &row->runs.items[row->runs.count - 1] : NULL;
-    if (last && memcmp(&last->style, &style, sizeof style) == 0)
-        last->end = row->text.size;
-    else if (row->text.size > (last ? last->end : 0))
+    size_t count = row->runs.count;
+    if (count && memcmp(&row->runs.items[count - 1].style, &style, sizeof style) == 0)
+        row->runs.items[count - 1].end = row->text.size;
+    else if (row->text.size > (count ? row->runs.items[count - 1].end : 0))
         ARRAY_PUSH(&row->runs, (struct run){style, row->text.size});
 }
 

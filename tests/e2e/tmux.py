@@ -86,7 +86,8 @@ class Tmux:
             if extended == "1":
                 report = f"\033[<{button};{column + 1};{row + 1}{'M' if is_press else 'm'}".encode()
             else:
-                report = b"\033[M" + bytes([32 + (button if is_press else 3), 33 + column, 33 + row])
+                code = button if is_press else 3
+                report = b"\033[M" + bytes([32 + code, 33 + column, 33 + row])
             self("send-keys", "-H", *report.hex(" ").split())
 
     def resize(self, width, height):

@@ -89,7 +89,7 @@ def time_viewer(bench: Bench, path: Path) -> list[str]:
         for name, keys in KEYS.items():
             times[name].append(max(session.press(key) for key in keys))
         session.end(b"q")
-    collapse, *ours = map(statistics.median, times.values())
+    collapse, *ours = [statistics.median(seconds) for seconds in times.values()]
     return [path.name, duration(collapse), *(f"{duration(t)} ({t / collapse:.2f})" for t in ours)]
 
 
