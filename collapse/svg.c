@@ -147,11 +147,6 @@ static node_id add_node(struct loader *loader, node_id parent, frame_id id)
         return profile_child(profile, parent, id);
 
     const struct profile_thread *thread = profile_thread(profile, frame->thread);
-    if (grouping != GROUP_BY_NAME &&
-        (grouping == GROUP_BY_THREAD ? thread->tid : thread->pid) == TASK_UNKNOWN)
-        profile_note(profile, false,
-                     "the graph was saved without these ids; record with --group-by thread to "
-                     "keep them");
     return profile_thread_root(profile, profile_string(profile, thread->name), thread->pid,
                                thread->tid);
 }

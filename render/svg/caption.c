@@ -169,9 +169,10 @@ void caption_add_summary(struct buffer *out, const struct scene *scene)
         amount_add_time(out, facts->duration);
     }
     add_total(out, start, scene);
-    if (facts->quality[QUALITY_FILTERED] && !facts->differential) {
+    if (facts->quality[QUALITY_FILTERED]) {
         add_weight(next_item(out, start), scene, facts->quality[QUALITY_FILTERED]);
-        buffer_add_string(out, " filtered out");
+        buffer_add_string(out,
+                          facts->differential ? " filtered out of the second" : " filtered out");
     }
     add_gaps(out, start, scene, false);
     if (facts->reversed)
