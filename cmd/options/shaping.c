@@ -57,7 +57,7 @@ static struct error *set_window(const struct option *option, const char *value, 
     return NULL;
 }
 
-#define EXACT_NAME .constant = PATTERN_LITERAL | PATTERN_WHOLE
+#define EXACT_NAME (PATTERN_LITERAL | PATTERN_WHOLE)
 
 static const struct option options[] = {
     {"weight", 0, "WHAT", "weigh a stack by its period (default) or by its samples", option_choice,
@@ -81,9 +81,9 @@ static const struct option options[] = {
     {"root-at", 0, "RE", "start stacks at their outermost match, and drop those with none",
      add_pattern, FIELD(shaping.root_at)},
     {"base", 0, "NAME", "start stacks at their innermost NAME, and drop those with none",
-     add_pattern, FIELD(shaping.base), EXACT_NAME},
+     add_pattern, FIELD(shaping.base), .constant = EXACT_NAME},
     {"skip-after", 0, "NAME", "start stacks at their innermost NAME, and keep those with none",
-     add_pattern, FIELD(shaping.skip_after), EXACT_NAME},
+     add_pattern, FIELD(shaping.skip_after), .constant = EXACT_NAME},
     {"hide", 0, "RE", "remove matching frames; their time goes to their callers", add_pattern,
      FIELD(shaping.hide)},
     {"fold-recursion", 0, NULL, "show a function that calls itself once", option_flag,

@@ -129,24 +129,24 @@ void profile_regrow(struct profile *profile, node_placer *place, void *context)
 static void rethread_timeline(struct profile *profile, const frame_id *new_ids, frame_id count)
 {
     /* A frame may stand for all the threads of one name. */
-    ARRAY(const struct frame *) successors = {0};
-    ARRAY_EXTEND(&successors, interner_count(&profile->strings));
+    const struct frame **successors =
+        memory_zeroed(interner_count(&profile->strings), sizeof *successors);
     for (frame_id id = 1; id < count; id++) {
         const struct frame *frame = profile_frame(profile, id);
         if (frame->thread && new_ids[id] != id)
-            successors.items[profile_thread(profile, frame->thread)->name] =
+            successors[profile_thread(profile, frame->thread)->name] =
                 profile_frame(profile, new_ids[id]);
     }
     for (size_t i = 0; i < profile->timeline.count; i++) {
         thread_id *id = &profile->timeline.items[i].thread;
         const struct profile_thread *thread = profile_thread(profile, *id);
-        const struct frame *successor = successors.items[thread->name];
+        const struct frame *successor = successors[thread->name];
         if (!successor)
             continue;
         string_id name = profile_thread(profile, successor->thread)->name;
         *id = profile_add_thread(profile, profile_string(profile, name), thread->pid, thread->tid);
     }
-    ARRAY_FREE(&successors);
+    free(successors);
 }
 
 void profile_edit_frames(struct profile *profile, frame_editor *edit, void *context)
