@@ -45,7 +45,8 @@ static void check_sleep(const struct findings *findings)
     uint64_t duration = findings->facts.duration;
     if (mostly_slept(findings))
         say_share(duration - busy_time(findings), duration,
-                  "of the time, %s was waiting, which this graph does not show; --wall does",
+                  "of the time, %s was waiting (blocked, or for a free core), which this graph "
+                  "does not show; --wall does",
                   findings->recording->target);
 }
 
