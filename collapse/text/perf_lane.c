@@ -64,7 +64,9 @@ struct moment perf_lane_locate(struct perf_lane *lane, const struct perf_sample 
     struct slice chain = sample->chain;
     if (UNLIKELY(chain.size == 0 || !(chain.data[0] == '\t' || perf_is_frame(chain)))) {
         /* There is at most a source line, which belongs to a location in the header. */
-        struct slice location = perf_find_location(measure->payload);
+        struct slice rest = sample->header.rest;
+        struct slice location =
+            perf_find_location(slice_skip(rest, rest.size - measure->payload.size));
         if (location.size) {
             chain = slice_between(location.data, slice_end(chain.size ? chain : location));
             lane->lacks_chains = true;

@@ -38,6 +38,6 @@ struct perf_lane *perf_lane_new(struct text_parser *parser);
 void perf_lane_free(struct perf_lane *lane);
 
 /* Adds the sample's stack to the lane's tree, and returns it with its time and thread. Counting it
- * is left to the caller. */
+ * is left to the caller. `measure` may point into an earlier header with the same text. */
 struct moment perf_lane_locate(struct perf_lane *lane, const struct perf_sample *sample,
                                const struct perf_measure *measure);

@@ -150,6 +150,11 @@ def test_a_sample_cut_in_any_line_is_reported():
         assert [stack[1] for stack in stacks] == ["[truncated]"] * (size > len(HEADER)), size
 
 
+def test_source_lines_of_like_samples_without_chains():
+    line = "{:>16} 7 1.000000: 2 cycles: {:16x} bake+0x1 (/bin/kiln)\n  oven.c:41\n"
+    assert fold(line.format("cc1", 0x1000) * 3, "--srcline") == "cc1;bake:oven.c:41 6\n"
+
+
 def test_blocked_time():
     text = (
         sample("kiln 1 1.000000: 500 cpu-clock:", "burn (/x)", MAIN)
