@@ -47,10 +47,11 @@ bool perf_split_at_time(struct slice line, struct perf_header *header)
     return places > 0;
 }
 
-/* The period belongs with the rest, although it comes before `event`. */
+/* The period belongs with the rest, although it comes before `event`. So does the padding, which
+ * tells a period from an address. */
 static void split_before(struct slice line, const char *event, struct perf_header *header)
 {
-    struct slice task = slice_between(line.data, event), before = task;
+    struct slice task = slice_trim_end(slice_between(line.data, event)), before = task;
     struct slice word = slice_take_last_word(&before);
     before = slice_trim_end(before);
     bool is_wide = (size_t)(slice_end(word) - slice_end(before)) + !before.size >= PERIOD_WIDTH;

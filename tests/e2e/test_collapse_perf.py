@@ -190,7 +190,9 @@ def script(tmp_path_factory):
         "-F comm,period,event,ip,sym",
         "-F comm,time,ip,sym,symoff",
         "-F comm,ip,sym,dso",
+        "-F comm,tid,period,ip,sym",
         "-F ip,sym,dso",
+        "-F ip,sym",
     ],
 )
 @pytest.mark.parametrize("chains", [True, False])
@@ -204,5 +206,5 @@ def test_real_layouts(script, flags, chains):
     assert "unreadable" not in result.stderr
     assert sum(stacks.values()) == len(script("-F", "tid", "-G").splitlines())
     assert share(stacks, "turn", *(["main"] if chains else [])) > 50
-    if flags != "-F ip,sym,dso":
+    if not flags.startswith("-F ip"):
         assert {stack[0] for stack in stacks} == {"spin"}
