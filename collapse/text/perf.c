@@ -164,15 +164,31 @@ static bool is_flat_sample(struct slice line)
     return slice_take_word(&location).size && slice_trim(location).size;
 }
 
+/* "TASK EVENT:" and at most a tracepoint's fields, as perf prints when it has no address. */
+static bool is_bare_event(struct slice line)
+{
+    struct perf_header header;
+    if (!perf_split_at_event(line, &header) || perf_parse_task(header.task).tid == TASK_UNKNOWN)
+        return false;
+    struct perf_measure measure = perf_parse_measure(header.rest);
+    return perf_event_has_parts(measure.event) || slice_trim(measure.payload).size == 0;
+}
+
+static bool opens_bpftrace_map(struct slice line)
+{
+    struct slice word = slice_split(&line, ' ');
+    return slice_starts_with(word, SLICE("@")) && memchr(word.data, '[', word.size);
+}
+
 static enum layout layout_of(struct slice head)
 {
-    size_t lines = 0, locations = 0;
+    size_t lines = 0, locations = 0, events = 0;
     enum layout layout = LAYOUT_UNKNOWN;
     bool is_inside_chain = false;
     while (head.size) {
         struct slice line = slice_split(&head, '\n');
         struct perf_header header;
-        if (slice_starts_with(line, SLICE("@"))) /* bpftrace can print perf's kind of frame */
+        if (opens_bpftrace_map(line)) /* which can hold perf's kind of frame */
             return layout;
         bool has_chain = surely_starts_chain(head);
         if (is_header(LAYOUT_TIMED, line, &header)) {
@@ -189,7 +205,10 @@ static enum layout layout_of(struct slice head)
         is_inside_chain = has_chain;
         lines += slice_trim(line).size && line.data[0] != '#';
         locations += is_flat_sample(line);
+        events += layout == LAYOUT_UNKNOWN && is_bare_event(line);
     }
+    if (layout == LAYOUT_UNKNOWN && events * 2 > lines)
+        return LAYOUT_EVENT;
     return layout == LAYOUT_UNKNOWN && locations * 2 > lines ? LAYOUT_FLAT : layout;
 }
 

@@ -12,6 +12,7 @@ enum {
 };
 
 enum {
+    SHORTEST_ADDRESS = 4,
     MICROSECOND_PLACES = 6,
     NANOSECOND_PLACES = 9,
 };
@@ -60,13 +61,27 @@ static void split_before(struct slice line, const char *event, struct perf_heade
     *header = (struct perf_header){task, 0, slice_between(slice_end(task), slice_end(line))};
 }
 
+bool perf_event_has_parts(struct slice event)
+{
+    slice_strip_suffix(&event, SLICE(":"));
+    return memchr(event.data, ':', event.size) != NULL;
+}
+
+/* A name such as "tmux: server" has a colon too, but only a tracepoint is followed by free text. */
+static bool may_be_event(struct slice word, struct slice rest)
+{
+    struct slice next = slice_take_word(&rest);
+    return perf_event_has_parts(word) || next.size == 0 ||
+           (next.size >= SHORTEST_ADDRESS && slice_is_digits(next, 16));
+}
+
 bool perf_split_at_event(struct slice line, struct perf_header *header)
 {
     struct slice rest = line, event = {0};
     for (bool follows_number = false; rest.size;) {
         struct slice word = slice_take_word(&rest);
         if (slice_ends_with(word, SLICE(":"))) {
-            if (follows_number || !event.size)
+            if (follows_number || (!event.size && may_be_event(word, rest)))
                 event = word;
             if (follows_number)
                 break;

@@ -18,6 +18,9 @@ struct perf_header {
 bool perf_split_at_time(struct slice line, struct perf_header *header);
 bool perf_split_at_event(struct slice line, struct perf_header *header);
 
+/* Says whether the name is like a tracepoint's, "sched:sched_switch". */
+bool perf_event_has_parts(struct slice event);
+
 /* For a line that has neither. */
 void perf_split_bare(struct slice line, struct perf_header *header);
 

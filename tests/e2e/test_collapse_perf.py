@@ -155,6 +155,23 @@ def test_source_lines_of_like_samples_without_chains():
     assert fold(line.format("cc1", 0x1000) * 3, "--srcline") == "cc1;bake:oven.c:41 6\n"
 
 
+@pytest.mark.parametrize("fields", ["", "   12 ", "cycles: ", "   12 cycles: "])
+def test_a_colon_in_a_name_is_no_event(fields):
+    names = ["tmux: server", "kiln", "kiln"]
+    chains = "".join(sample(f"{name} {fields}", MAIN) for name in names)
+    lines = "".join(f"{name:>16} {fields} {0x1000:16x} {MAIN}\n" for name in names)
+    assert fold(chains) == fold(lines) == "kiln;main 2\ntmux:_server;main 1\n"
+
+
+def test_a_name_may_start_like_a_bpftrace_map():
+    assert fold(sample("@io 1 [000] 1.000000: cycles:", MAIN)) == "@io;main 1\n"
+
+
+@pytest.mark.parametrize("event", ["cycles: ", "sched:sched_switch: prev_comm=a next_prio=120"])
+def test_samples_with_neither_time_nor_address(event):
+    assert fold(f"       pool 3 io 19263 [001] {event}\n" * 2) == "pool_3_io 2\n"
+
+
 def test_blocked_time():
     text = (
         sample("kiln 1 1.000000: 500 cpu-clock:", "burn (/x)", MAIN)
