@@ -1,5 +1,6 @@
 /* Reads `perf script` output: finds its records, each a header and then the lines of a chain. */
 #include "collapse/text/perf_samples.h"
+#include "lib/base/digits.h"
 #include "lib/base/scan.h"
 
 /* The surest sign of a header in this input, as its start shows. Any line that a chain follows is
@@ -45,8 +46,11 @@ static bool is_header_of_chain(enum layout layout, struct slice line, struct per
     return true;
 }
 
+/* `-F +srccode` quotes the program's text as "|LINE  TEXT". */
 static bool is_remark(struct slice line)
 {
+    if (slice_strip_prefix(&line, SLICE("|")))
+        return slice_take_digits(&line, 10).size > 0;
     return slice_starts_with(line, SLICE("#")) || slice_starts_with(line, SLICE("PERF_RECORD_"));
 }
 

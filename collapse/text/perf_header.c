@@ -180,6 +180,22 @@ struct perf_measure perf_parse_measure(struct slice rest)
     return measure;
 }
 
+/* Such fields as insn, iregs and brstack are printed after the location. */
+static struct slice without_later_fields(struct slice location)
+{
+    static const char *const labels[] = {" ilen: ", " insn: ", " ABI:"};
+    if (LIKELY(slice_ends_with(slice_trim_end(location), SLICE(")"))))
+        return location;
+    const char *module = slice_find(location, SLICE(" (/")) ?: slice_find(location, SLICE(" (["));
+    const char *close = slice_find_last(location, ')');
+    if (module && close && close > module)
+        return slice_between(location.data, close + 1);
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        location = slice_between(location.data,
+                                 slice_find(location, slice_of(labels[i])) ?: slice_end(location));
+    return location;
+}
+
 struct slice perf_find_location(struct slice payload)
 {
     /* The last address is the code's: `-F +addr` prints another before it. */
@@ -193,5 +209,5 @@ struct slice perf_find_location(struct slice payload)
         if ((is_wide || is_whole_payload) && slice_is_digits(word, 16))
             location = slice_between(word.data, slice_end(payload));
     }
-    return location;
+    return without_later_fields(location);
 }

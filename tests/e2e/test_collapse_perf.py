@@ -172,6 +172,14 @@ def test_samples_with_neither_time_nor_address(event):
     assert fold(f"       pool 3 io 19263 [001] {event}\n" * 2) == "pool_3_io 2\n"
 
 
+@pytest.mark.parametrize("module", ["", " (/bin/kiln)"])
+@pytest.mark.parametrize("more", [" ilen: 2 insn: 7e dc", " ABI:2    AX:0x1 ", "\n|8   bake();"])
+def test_fields_after_a_location_are_not_its_name(module, more):
+    line = f"            kiln 7 1.000000: cycles: {0x1000:16x} bake(int)+0x1{module}{more}\n"
+    result = run("cflame-collapse", input=line * 2)
+    assert result.stdout == "kiln;bake 2\n" and "unreadable" not in result.stderr
+
+
 def test_blocked_time():
     text = (
         sample("kiln 1 1.000000: 500 cpu-clock:", "burn (/x)", MAIN)
