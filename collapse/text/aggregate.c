@@ -123,9 +123,22 @@ static void start_entry(struct aggregate_parser *parser)
     parser->has_keys = false;
 }
 
+struct slice aggregate_take_value(struct slice *text)
+{
+    const char *end = slice_end(*text);
+    if (slice_take_last_digits(text, 10).size)
+        slice_strip_suffix(text, SLICE("-"));
+    return slice_between(slice_end(*text), end);
+}
+
 void aggregate_count(struct aggregate_parser *parser, struct slice value)
 {
     struct profile *profile = &parser->base.profile;
+    if (UNLIKELY(value.data[0] == '-')) {
+        profile_note(profile, false, "left out the stacks whose values are negative");
+        start_entry(parser);
+        return;
+    }
     struct moment moment = root_of(parser);
     if (!slice_to_number(value, &moment.weight))
         parser_fail(&parser->base, value.data, error_new("the count passes the limit of 2^64 - 1"));

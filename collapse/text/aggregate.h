@@ -39,7 +39,11 @@ void aggregate_end_stack(struct aggregate_parser *parser);
 /* A key that is no stack. Text names the thread, and the first two numbers are its pid and tid. */
 void aggregate_add_key(struct aggregate_parser *parser, struct slice key);
 
-/* Counts the entry, user stacks below kernel ones, and starts the next. `value` is digits. */
+/* Removes and returns the whole number, perhaps negative, that `*text` ends with. */
+struct slice aggregate_take_value(struct slice *text);
+
+/* Counts the entry, user stacks below kernel ones, and starts the next. A negative value has no
+ * width, so its entry is dropped with a note. */
 void aggregate_count(struct aggregate_parser *parser, struct slice value);
 
 /* Drops an entry that has no value, with a note. */

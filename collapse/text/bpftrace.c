@@ -66,7 +66,7 @@ static struct slice take_map_name(struct slice *line)
 static struct slice take_value(struct slice *line)
 {
     struct slice rest = slice_trim_end(*line);
-    struct slice value = slice_take_last_digits(&rest, 10);
+    struct slice value = aggregate_take_value(&rest);
     if (value.size == 0 || !slice_strip_suffix(&rest, SLICE("]: ")))
         return SLICE("");
     *line = rest;

@@ -116,11 +116,11 @@ static void add_keys(struct aggregate_parser *entry, struct slice text)
 static struct slice take_last_column(struct slice *text)
 {
     struct slice rest = *text;
-    struct slice digits = slice_take_last_digits(&rest, 10);
+    struct slice value = aggregate_take_value(&rest);
     if ((rest.size && !slice_ends_with(rest, SLICE("  "))) || memchr(rest.data, '`', rest.size))
         return SLICE("");
     *text = rest;
-    return digits;
+    return value;
 }
 
 /* Takes any line but a plain frame. `rest` follows it. */

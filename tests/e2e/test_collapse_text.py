@@ -70,6 +70,19 @@ def test_bpftrace(keys, expected):
     assert fold(f"Attaching 1 probe...\n\n@[{keys}]: 4\n", "--kernel") == f"{expected} 4\n"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\n{KERNEL}{count(-5)}\n{stack('bake+0x1', 'main+0x2')}{count(2)}",
+        f"@[{BPF_KERNEL}]: -5\n@[{BPF_USER}]: 2\n",
+    ],
+    ids=["dtrace", "bpftrace"],
+)
+def test_a_negative_sum_is_left_out_by_itself(text):
+    result = run("cflame-collapse", input=text)
+    assert result.stdout == "main;bake 2\n" and "negative" in result.stderr
+
+
 def test_bpftrace_keeps_one_map():
     text = f"@start[12]: 99999\n@calls[{BPF_USER}]: 4\n@bytes[{BPF_USER}]: 512\n"
     result = run("cflame-collapse", input=text)
