@@ -1,6 +1,8 @@
 /* Start-up and exit, shared by the commands. */
 #include "cmd/command.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -106,13 +108,24 @@ void command_guard_outputs(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+/* A reader such as `head` has all that it wants, which is no news to the user. */
+static bool is_reader_gone(const struct error *error)
+{
+    struct pollfd output = {STDOUT_FILENO, POLLOUT};
+    return error->system_code == EPIPE && poll(&output, 1, 0) > 0 &&
+           (output.revents & (POLLERR | POLLHUP));
+}
+
 int command_finish(const struct command *command, struct pipeline *pipeline, struct error *error)
 {
     pipeline_deinit(pipeline);
     message_clear_status();
     if (!error)
         return EXIT_SUCCESS;
-    message_error(error);
+    if (is_reader_gone(error))
+        error_free(error);
+    else
+        message_error(error);
     return command->failure_status;
 }
 

@@ -28,7 +28,8 @@ void command_start(const struct command *command, char **argv, struct pipeline *
  * turns a closed pipe or a file size limit into a write error. */
 void command_guard_outputs(void);
 
-/* Shows `error`, if there is one, frees the pipeline and returns the exit status. */
+/* Shows `error`, if there is one, frees the pipeline and returns the exit status. A closed pipe
+ * on standard output fails without a message. */
 int command_finish(const struct command *command, struct pipeline *pipeline, struct error *error);
 
 /* The whole of a command that reads its operands and writes its outputs. */

@@ -83,7 +83,7 @@ def test_a_full_disk_and_a_closed_pipe_are_errors():
         assert "No space" in run("cflame-collapse", input=TEXT, stdout=full, status=2).stderr
     reader, writer = os.pipe()
     os.close(reader)
-    assert "Broken pipe" in run("cflame-collapse", input=TEXT, stdout=writer, status=2).stderr
+    assert run("cflame-collapse", input=TEXT, stdout=writer, status=2).stderr == ""
     os.close(writer)
 
 
