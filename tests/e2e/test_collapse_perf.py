@@ -207,7 +207,7 @@ def script(tmp_path_factory):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--ns --header --show-mmap-events --show-task-events --show-round-events",
+        "--ns --header --show-mmap-events --show-task-events",
         "-F +pid,+misc,+srcline",
         "-F -time",
         "-F -period,-dso",
