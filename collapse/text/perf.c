@@ -184,36 +184,47 @@ static bool opens_bpftrace_map(struct slice line)
     return slice_starts_with(word, SLICE("@")) && memchr(word.data, '[', word.size);
 }
 
+static bool is_timed_sample(struct slice line, bool has_chain)
+{
+    struct perf_header header;
+    if (!is_header(LAYOUT_TIMED, line, &header))
+        return false;
+    struct perf_measure measure = perf_parse_measure(header.rest);
+    return has_chain || perf_find_location(measure.payload).size ||
+           (measure.event.size && perf_parse_task(header.task).tid != TASK_UNKNOWN);
+}
+
+/* Any one header may mislead, since a thread can have any name, so the majority decides. */
 static enum layout layout_of(struct slice head)
 {
-    size_t lines = 0, locations = 0, events = 0;
-    enum layout layout = LAYOUT_UNKNOWN;
-    bool is_inside_chain = false;
+    size_t lines = 0, locations = 0, bare_events = 0, with_event = 0, without_event = 0;
+    bool is_inside_chain = false, follows_blank = true, saw_chain = false;
     while (head.size) {
         struct slice line = slice_split(&head, '\n');
-        struct perf_header header;
         if (opens_bpftrace_map(line)) /* which can hold perf's kind of frame */
-            return layout;
-        bool has_chain = surely_starts_chain(head);
-        if (is_header(LAYOUT_TIMED, line, &header)) {
-            struct perf_measure measure = perf_parse_measure(header.rest);
-            if (has_chain || perf_find_location(measure.payload).size ||
-                (measure.event.size && perf_parse_task(header.task).tid != TASK_UNKNOWN))
-                return LAYOUT_TIMED;
+            break;
+        bool has_chain = surely_starts_chain(head), is_blank = slice_trim(line).size == 0;
+        if (is_timed_sample(line, has_chain))
+            return LAYOUT_TIMED;
+        if (!is_inside_chain && !is_blank && !is_remark(line) && line.data[0] != '\t') {
+            struct perf_header header;
+            if (perf_split_at_event(line, &header))
+                with_event += has_chain || perf_find_location(header.rest).size;
+            else
+                without_event += (has_chain && follows_blank) || is_flat_sample(line);
         }
-        if (!is_inside_chain && !is_remark(line) && perf_split_at_event(line, &header) &&
-            line.data[0] != '\t' && (has_chain || perf_find_location(header.rest).size))
-            layout = LAYOUT_EVENT;
-        else if (has_chain && layout == LAYOUT_UNKNOWN && head.data[0] == '\t')
-            layout = LAYOUT_CHAIN;
+        saw_chain |= has_chain && head.data[0] == '\t';
         is_inside_chain = has_chain;
-        lines += slice_trim(line).size && line.data[0] != '#';
+        follows_blank = is_blank;
+        lines += !is_blank && line.data[0] != '#';
         locations += is_flat_sample(line);
-        events += layout == LAYOUT_UNKNOWN && is_bare_event(line);
+        bare_events += is_bare_event(line);
     }
-    if (layout == LAYOUT_UNKNOWN && events * 2 > lines)
+    if ((with_event && with_event >= without_event) || bare_events * 2 > lines)
         return LAYOUT_EVENT;
-    return layout == LAYOUT_UNKNOWN && locations * 2 > lines ? LAYOUT_FLAT : layout;
+    if (saw_chain)
+        return LAYOUT_CHAIN;
+    return locations * 2 > lines ? LAYOUT_FLAT : LAYOUT_UNKNOWN;
 }
 
 static bool recognise_perf(struct slice head)

@@ -180,6 +180,11 @@ def test_fields_after_a_location_are_not_its_name(module, more):
     assert result.stdout == "kiln;bake 2\n" and "unreadable" not in result.stderr
 
 
+def test_one_name_that_looks_like_an_event_costs_no_samples():
+    text = "".join(sample(f"{name}    12 ", MAIN) for name in ["kiln", "rack 2 io: up", "kiln"])
+    assert fold(text) == "kiln;main 2\nrack_2_io:_up;main 1\n"
+
+
 def test_blocked_time():
     text = (
         sample("kiln 1 1.000000: 500 cpu-clock:", "burn (/x)", MAIN)
