@@ -224,12 +224,12 @@ static void list_changes(const struct comparison *comparison, struct page *page,
         {"Function", true},
     };
     page_open_table(page, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < shown; i++)
-        add_row(comparison, page, &rows.items[i]);
-    for (size_t i = changed; i < changed + unchanged; i++)
-        if (i == 0 ||
-            both_sides(rows.items[i].change) >= LEAST_SHARE * both_sides(comparison->total))
+    for (size_t i = 0; i < rows.count && i < changed + unchanged; i++) {
+        bool is_large =
+            both_sides(rows.items[i].change) >= LEAST_SHARE * both_sides(comparison->total);
+        if (i == 0 || i < shown || (i >= changed && is_large))
             add_row(comparison, page, &rows.items[i]);
+    }
     page_close_table(page);
     ARRAY_FREE(&rows);
 }
