@@ -1,0 +1,102 @@
+/* lib/format/perf.h against the kernel's own header, as far as that of Linux 5.15 goes. */
+#include <criterion/criterion.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "lib/format/perf.h"
+
+#define SAME(ours, theirs) cr_expect_eq((uint64_t)(ours), (uint64_t)(theirs), #ours)
+#define SAME_PLACE(ours, theirs)                                                                   \
+    SAME(offsetof(struct perf_attribute, ours), offsetof(struct perf_event_attr, theirs))
+#define SAME_FLAG(ours, theirs) SAME(ours, flags_of(&(struct perf_event_attr){.theirs = 1}))
+
+static uint64_t flags_of(const struct perf_event_attr *theirs)
+{
+    struct perf_attribute ours;
+    memcpy(&ours, theirs, sizeof ours);
+    return ours.flags;
+}
+
+Test(perf_layout, attributes_are_the_kernels)
+{
+    SAME_PLACE(size, size);
+    SAME_PLACE(config, config);
+    SAME_PLACE(period, sample_period);
+    SAME_PLACE(fields, sample_type);
+    SAME_PLACE(read_format, read_format);
+    SAME_PLACE(branch_fields, branch_sample_type);
+    SAME_PLACE(user_registers, sample_regs_user);
+    SAME_PLACE(user_stack_size, sample_stack_user);
+    SAME_PLACE(clock, clockid);
+    SAME_PLACE(most_frames, sample_max_stack);
+    SAME_FLAG(PERF_FLAG_EXCLUDE_USER, exclude_user);
+    SAME_FLAG(PERF_FLAG_EXCLUDE_KERNEL, exclude_kernel);
+    SAME_FLAG(PERF_FLAG_FREQUENCY, freq);
+    SAME_FLAG(PERF_FLAG_SAMPLE_ID_ALL, sample_id_all);
+    SAME_FLAG(PERF_FLAG_NO_USER_CHAIN, exclude_callchain_user);
+    SAME_FLAG(PERF_FLAG_USE_CLOCK, use_clockid);
+    SAME_FLAG(PERF_FLAG_CONTEXT_SWITCH, context_switch);
+    SAME(PERF_SOURCE_HARDWARE, PERF_TYPE_HARDWARE);
+    SAME(PERF_SOURCE_SOFTWARE, PERF_TYPE_SOFTWARE);
+    SAME(PERF_SOURCE_TRACEPOINT, PERF_TYPE_TRACEPOINT);
+    SAME(PERF_SOFTWARE_CPU_CLOCK, PERF_COUNT_SW_CPU_CLOCK);
+    SAME(PERF_SOFTWARE_TASK_CLOCK, PERF_COUNT_SW_TASK_CLOCK);
+    SAME(PERF_SOFTWARE_CONTEXT_SWITCHES, PERF_COUNT_SW_CONTEXT_SWITCHES);
+    SAME(PERF_SOFTWARE_DUMMY, PERF_COUNT_SW_DUMMY);
+}
+
+Test(perf_layout, samples_are_the_kernels)
+{
+    SAME(PERF_FIELD_IDENTIFIER, PERF_SAMPLE_IDENTIFIER);
+    SAME(PERF_FIELD_IP, PERF_SAMPLE_IP);
+    SAME(PERF_FIELD_TID, PERF_SAMPLE_TID);
+    SAME(PERF_FIELD_TIME, PERF_SAMPLE_TIME);
+    SAME(PERF_FIELD_ADDRESS, PERF_SAMPLE_ADDR);
+    SAME(PERF_FIELD_ID, PERF_SAMPLE_ID);
+    SAME(PERF_FIELD_STREAM_ID, PERF_SAMPLE_STREAM_ID);
+    SAME(PERF_FIELD_CPU, PERF_SAMPLE_CPU);
+    SAME(PERF_FIELD_PERIOD, PERF_SAMPLE_PERIOD);
+    SAME(PERF_FIELD_READ, PERF_SAMPLE_READ);
+    SAME(PERF_FIELD_CHAIN, PERF_SAMPLE_CALLCHAIN);
+    SAME(PERF_FIELD_RAW, PERF_SAMPLE_RAW);
+    SAME(PERF_FIELD_BRANCHES, PERF_SAMPLE_BRANCH_STACK);
+    SAME(PERF_FIELD_USER_REGISTERS, PERF_SAMPLE_REGS_USER);
+    SAME(PERF_FIELD_USER_STACK, PERF_SAMPLE_STACK_USER);
+    SAME(PERF_READ_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_ENABLED);
+    SAME(PERF_READ_TIME_RUNNING, PERF_FORMAT_TOTAL_TIME_RUNNING);
+    SAME(PERF_READ_ID, PERF_FORMAT_ID);
+    SAME(PERF_READ_GROUP, PERF_FORMAT_GROUP);
+    SAME(PERF_BRANCH_CALL_STACK, PERF_SAMPLE_BRANCH_CALL_STACK);
+    SAME(PERF_BRANCH_HARDWARE_INDEX, PERF_SAMPLE_BRANCH_HW_INDEX);
+    SAME(PERF_ABI_32, PERF_SAMPLE_REGS_ABI_32);
+    SAME(PERF_ABI_64, PERF_SAMPLE_REGS_ABI_64);
+    SAME(PERF_CHAIN_KERNEL, PERF_CONTEXT_KERNEL);
+    SAME(PERF_CHAIN_USER, PERF_CONTEXT_USER);
+    SAME(PERF_CHAIN_LOWEST_MARK, PERF_CONTEXT_MAX);
+    SAME(sizeof(struct perf_branch), sizeof(struct perf_branch_entry));
+}
+
+Test(perf_layout, records_are_the_kernels)
+{
+    SAME(PERF_KIND_MMAP, PERF_RECORD_MMAP);
+    SAME(PERF_KIND_LOST, PERF_RECORD_LOST);
+    SAME(PERF_KIND_COMM, PERF_RECORD_COMM);
+    SAME(PERF_KIND_EXIT, PERF_RECORD_EXIT);
+    SAME(PERF_KIND_THROTTLE, PERF_RECORD_THROTTLE);
+    SAME(PERF_KIND_FORK, PERF_RECORD_FORK);
+    SAME(PERF_KIND_SAMPLE, PERF_RECORD_SAMPLE);
+    SAME(PERF_KIND_MMAP2, PERF_RECORD_MMAP2);
+    SAME(PERF_KIND_LOST_SAMPLES, PERF_RECORD_LOST_SAMPLES);
+    SAME(PERF_KIND_SWITCH, PERF_RECORD_SWITCH);
+    SAME(PERF_KIND_SWITCH_CPU, PERF_RECORD_SWITCH_CPU_WIDE);
+    SAME(PERF_MISC_MODE, PERF_RECORD_MISC_CPUMODE_MASK);
+    SAME(PERF_MISC_KERNEL, PERF_RECORD_MISC_KERNEL);
+    SAME(PERF_MISC_USER, PERF_RECORD_MISC_USER);
+    SAME(PERF_MISC_MMAP_DATA, PERF_RECORD_MISC_MMAP_DATA);
+    SAME(PERF_MISC_COMM_EXEC, PERF_RECORD_MISC_COMM_EXEC);
+    SAME(PERF_MISC_FORK_EXEC, PERF_RECORD_MISC_FORK_EXEC);
+    SAME(PERF_MISC_SWITCH_OUT, PERF_RECORD_MISC_SWITCH_OUT);
+    SAME(PERF_MISC_SWITCH_PREEMPTED, PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+    SAME(PERF_MISC_MMAP_BUILD_ID, PERF_RECORD_MISC_MMAP_BUILD_ID);
+    SAME(sizeof(struct perf_header), sizeof(struct perf_event_header));
+}
