@@ -11,6 +11,9 @@ size_t perf_map_parse(struct jit_index *index, struct slice text, struct jit_bir
 struct jitdump {
     bool has_header;
     bool is_unusable;
+    bool is_out_of_step; /* the next byte may not start a record */
+    uint32_t pid;
+    uint64_t last_time;
     bool has_own_clock; /* its times cannot be compared with those of samples */
 };
 

@@ -141,11 +141,11 @@ static void add_record(struct buffer *dump, uint32_t type, uint64_t time, struct
 static struct buffer sample_dump(uint64_t flags)
 {
     struct buffer dump = {0};
-    buffer_add(&dump, WORDS(0x14a695444, 40, 0, 0, flags));
-    add_record(&dump, 0, 100, WORDS(0, 0x1000, 0x1000, 4, 1), SLICE("first\0code"));
+    buffer_add(&dump, WORDS(0x14a695444, 40, UINT64_C(4194305) << 32, 0, flags));
+    add_record(&dump, 0, 100, WORDS(4194305, 0x1000, 0x1000, 4, 1), SLICE("first\0code"));
     add_record(&dump, 2, 150, WORDS(0x1000, 0), SLICE(""));
-    add_record(&dump, 1, 200, WORDS(0, 0x5000, 0x1000, 0x5000, 4, 1), SLICE(""));
-    add_record(&dump, 0, 300, WORDS(0, 0x1000, 0x1000, 4, 2), SLICE("second\0code"));
+    add_record(&dump, 1, 200, WORDS(4194305, 0x5000, 0x1000, 0x5000, 4, 1), SLICE(""));
+    add_record(&dump, 0, 300, WORDS(4194305, 0x1000, 0x1000, 4, 2), SLICE("second\0code"));
     return dump;
 }
 
@@ -173,6 +173,26 @@ Test(jit_code, does_not_compare_a_dumps_own_clock)
     buffer_deinit(&dump);
     expect_name(0x1000, 150, "?");
     expect_name(0x5000, 150, "first");
+}
+
+Test(jit_code, reads_on_past_what_a_fork_wrote_twice)
+{
+    struct buffer dump = sample_dump(0);
+    for (size_t twice = 1; twice < dump.size - 40; twice++) {
+        struct buffer forked = {0};
+        buffer_add(&forked, buffer_slice(&dump));
+        buffer_add(&forked, slice_skip(buffer_slice(&dump), dump.size - twice));
+        add_record(&forked, 0, 400, WORDS(4194305, 0x7000, 0x7000, 4, 3), SLICE("later\0code"));
+        scratch_write("." DUMP, "w", buffer_slice(&forked));
+        buffer_deinit(&forked);
+        jit_code_free(code);
+        follow(false, 0);
+        jit_code_add_dump(code, SLICE(DUMP));
+        jit_code_refresh(code);
+        expect_name(0x7000, 500, "later");
+        expect_name(0x1000, 500, "second");
+    }
+    buffer_deinit(&dump);
 }
 
 Test(jit_code, survives_any_damaged_byte_of_a_dump)
