@@ -4,6 +4,10 @@
 /* Sets a key that is a function apart from those that are user addresses. */
 #define FUNCTION_KEY (UINT64_C(1) << 63)
 
+enum {
+    MOST_GENERATIONS = 16 /* a program that forks and exits over and over must not pile them up */
+};
+
 static struct image *image_new(struct images *images, enum image_kind kind)
 {
     struct image *image = memory_zeroed(1, sizeof *image);
@@ -51,6 +55,17 @@ struct image *images_open_jit(struct images *images, int32_t pid, uint64_t not_b
     return image;
 }
 
+void image_inherit_jit(struct image *child, struct image *parent, uint64_t time)
+{
+    unsigned generations = 0;
+    for (const struct image *at = parent; at; at = at->forked_from)
+        generations++;
+    if (generations > MOST_GENERATIONS)
+        return;
+    child->forked_from = image_retain(parent);
+    jit_code_inherit(child->jit, parent->jit, time);
+}
+
 struct image *image_retain(struct image *image)
 {
     if (image)
@@ -75,8 +90,8 @@ void image_release(struct image *image)
     if (image->module)
         registry_remove(&image->owner->by_serial, module_serial(image->module), image);
     module_release(image->module);
-    if (image->jit)
-        jit_code_free(image->jit);
+    jit_code_free(image->jit);
+    image_release(image->forked_from);
     names_deinit(&image->names);
     ARRAY_FREE(&image->sites);
     ARRAY_FREE(&image->unnamed);

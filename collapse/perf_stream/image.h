@@ -66,7 +66,8 @@ struct image {
     struct images *owner;
     struct module *module;
     struct jit_code *jit;
-    uint64_t jit_refreshed; /* in which batch */
+    uint64_t jit_refreshed;    /* in which batch */
+    struct image *forked_from; /* retained; whose generated code this one began with */
 
     site_list sites;
     struct id_table index;
@@ -104,6 +105,9 @@ void images_deinit(struct images *images);
 /* These return a new reference. */
 struct image *images_open_module(struct images *images, const struct module_request *request);
 struct image *images_open_jit(struct images *images, int32_t pid, uint64_t not_before);
+
+/* Gives the new `child` the generated code that `parent` had at `time`. */
+void image_inherit_jit(struct image *child, struct image *parent, uint64_t time);
 
 /* Both allow NULL. */
 struct image *image_retain(struct image *image);

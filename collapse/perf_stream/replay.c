@@ -233,6 +233,17 @@ static void replay_name(struct replay *replay, const struct queued_record *recor
     thread_rename(thread, slice_split(&body, '\0'));
 }
 
+static void replay_fork(struct replay *replay, const struct perf_fork *fork, bool is_real,
+                        uint64_t time)
+{
+    struct thread *thread = tasks_fork(&replay->tasks, fork, is_real);
+    off_cpu_switch_out(&thread->off_cpu, time);
+    struct process *child = thread->process;
+    struct process *parent = registry_find(&replay->tasks.processes, (uint32_t)fork->parent_pid);
+    if (parent && parent != child && child->generates_code && !child->jit && is_real)
+        image_inherit_jit(jit_of(replay, child), jit_of(replay, parent), time);
+}
+
 static void replay_lifetime(struct replay *replay, const struct queued_record *record)
 {
     struct perf_header header = perf_header_of(record->bytes);
@@ -241,9 +252,7 @@ static void replay_lifetime(struct replay *replay, const struct queued_record *r
     if (!perf_take(&body, &fork, sizeof fork))
         return;
     if (header.kind == PERF_KIND_FORK) {
-        struct thread *thread =
-            tasks_fork(&replay->tasks, &fork, !(header.misc & PERF_MISC_FORK_EXEC));
-        off_cpu_switch_out(&thread->off_cpu, record->time);
+        replay_fork(replay, &fork, !(header.misc & PERF_MISC_FORK_EXEC), record->time);
         return;
     }
     struct thread *thread = tasks_thread(&replay->tasks, (struct perf_task){fork.pid, fork.tid});

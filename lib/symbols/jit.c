@@ -19,6 +19,8 @@ struct jit_code {
     struct symbol_options options;
     pid_t pid;
     uint64_t refreshed_at;
+    struct jit_code *parent; /* or NULL */
+    uint64_t forked_at;
     ARRAY(int) folders; /* held open, since a container's files outlive the way to them */
     struct growing_file map, dump;
     struct jitdump dump_state;
@@ -86,6 +88,12 @@ void jit_code_free(struct jit_code *code)
     free(code);
 }
 
+void jit_code_inherit(struct jit_code *code, struct jit_code *parent, uint64_t time)
+{
+    code->parent = parent;
+    code->forked_at = time;
+}
+
 bool jit_is_dump(struct slice path)
 {
     return slice_starts_with(slice_base_name(path), SLICE("jit-")) &&
@@ -143,7 +151,7 @@ bool jit_code_refresh(struct jit_code *code)
     refresh_dump(code);
     bool has_grown = code->map_index.entries.count + code->dump_index.entries.count > before;
     pthread_mutex_unlock(&code->lock);
-    return has_grown;
+    return (code->parent && jit_code_refresh(code->parent)) || has_grown;
 }
 
 bool jit_code_has_names(struct jit_code *code)
@@ -151,7 +159,25 @@ bool jit_code_has_names(struct jit_code *code)
     pthread_mutex_lock(&code->lock);
     bool has_names = code->map_index.entries.count || code->dump_index.entries.count;
     pthread_mutex_unlock(&code->lock);
-    return has_names;
+    return has_names || (code->parent && jit_code_has_names(code->parent));
+}
+
+/* After a fork, both processes put new code at the same addresses. The child lists its own in a map
+ * before running it, but may never write out the end of a dump; so a dump counts only with times.
+ */
+static const struct jit_function *find_inherited(const struct jit_code *child, uint64_t address)
+{
+    const struct jit_function *function = NULL;
+    for (; !function && child->parent; child = child->parent) {
+        struct jit_code *parent = child->parent;
+        pthread_mutex_lock(&parent->lock);
+        if (!parent->dump_state.has_own_clock)
+            function = jit_index_find_made_by(&parent->dump_index, address, child->forked_at);
+        if (!function)
+            function = jit_index_find_made_by(&parent->map_index, address, child->forked_at);
+        pthread_mutex_unlock(&parent->lock);
+    }
+    return function;
 }
 
 const struct jit_function *jit_code_find(struct jit_code *code, uint64_t address, uint64_t time)
@@ -161,5 +187,5 @@ const struct jit_function *jit_code_find(struct jit_code *code, uint64_t address
     if (!function)
         function = jit_index_find(&code->map_index, address, time);
     pthread_mutex_unlock(&code->lock);
-    return function;
+    return function ?: find_inherited(code, address);
 }

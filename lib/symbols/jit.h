@@ -16,6 +16,10 @@ NEVER_NULL struct jit_code *jit_code_new(const struct symbol_options *options, p
                                          uint64_t not_before);
 void jit_code_free(struct jit_code *code);
 
+/* Says that the process is a fork, made at `time`, and so has the code that `parent` had by then.
+ * Call it first of all. `parent` must outlive `code`. */
+void jit_code_inherit(struct jit_code *code, struct jit_code *parent, uint64_t time);
+
 /* Whether a mapped file is a jitdump (".../jit-PID.dump"), which is how a runtime announces one. */
 bool jit_is_dump(struct slice path);
 void jit_code_add_dump(struct jit_code *code, struct slice path);

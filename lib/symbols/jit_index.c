@@ -86,7 +86,7 @@ static void witness(struct jit_index *index, const struct jit_entry *entry, uint
     }
 }
 
-const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time)
+static struct verdict weigh(const struct jit_index *index, uint64_t address, uint64_t time)
 {
     struct verdict verdict = {0};
     for (uint64_t widths = index->widths; widths; widths &= widths - 1) {
@@ -97,11 +97,27 @@ const struct jit_function *jit_index_find(struct jit_index *index, uint64_t addr
     }
     if (verdict.last_before)
         suspect(&verdict.around, verdict.last_before);
+    return verdict;
+}
+
+static const struct jit_function *agreed(struct suspects suspects)
+{
+    return suspects.first && !suspects.disagree ? &suspects.first->function : NULL;
+}
+
+const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time)
+{
+    struct verdict verdict = weigh(index, address, time);
     if (verdict.around.first && time)
         witness(index, verdict.around.first, time);
     /* A JVM lists its code only as it exits, long after the samples. */
-    const struct suspects *best = verdict.around.first ? &verdict.around : &verdict.after;
-    return best->first && !best->disagree ? &best->first->function : NULL;
+    return agreed(verdict.around.first ? verdict.around : verdict.after);
+}
+
+const struct jit_function *jit_index_find_made_by(const struct jit_index *index, uint64_t address,
+                                                  uint64_t time)
+{
+    return agreed(weigh(index, address, time).around);
 }
 
 void jit_index_deinit(struct jit_index *index)

@@ -26,4 +26,8 @@ void jit_index_add(struct jit_index *index, struct jit_function function, struct
 /* As jit_code_find(). */
 const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time);
 
+/* The same for code that is not known to have run, leaving out what surely came after `time`. */
+const struct jit_function *jit_index_find_made_by(const struct jit_index *index, uint64_t address,
+                                                  uint64_t time);
+
 void jit_index_deinit(struct jit_index *index);

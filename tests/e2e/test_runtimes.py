@@ -91,6 +91,13 @@ def test_python_trampolines_without_frame_pointers(tmp_path):
     assert re.search("-X perf.*PYTHONPERFSUPPORT=1", profile(tmp_path, python)[1])
 
 
+def test_a_forked_child_has_the_names_of_its_parents_generated_code(tmp_path):
+    python = shutil.copy(program("runtimes/trampoline.c"), tmp_path / "python3.12")
+    stacks, messages = profile(tmp_path, python, "with a map", "in a child")
+    assert_whole_and_named(stacks, r"_start;.*;main;py::hot_loop:busy.py;evaluate")
+    assert "-X perf" not in messages
+
+
 if NEWER_PYTHONS:
 
     def test_python(tmp_path):

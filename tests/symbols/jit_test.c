@@ -175,6 +175,27 @@ Test(jit_code, does_not_compare_a_dumps_own_clock)
     expect_name(0x5000, 150, "first");
 }
 
+Test(jit_code, gives_a_fork_only_what_its_parent_is_known_to_have_had)
+{
+    struct symbol_options options = {.symfs = "."};
+    for (int has_own_clock = 0; has_own_clock < 2; has_own_clock++) {
+        struct jit_code *parent = jit_code_new(&options, 4194306, 0);
+        jit_code_add_dump(parent, SLICE(DUMP));
+        follow(false, 0);
+        jit_code_inherit(code, parent, 150);
+        struct buffer dump = sample_dump(has_own_clock);
+        scratch_write("." DUMP, "w", buffer_slice(&dump));
+        buffer_deinit(&dump);
+        append(MAP, SLICE("1002 2 own\n"));
+        expect_name(0x1000, 500, has_own_clock ? "?" : "first");
+        expect_name(0x1002, 500, "own");
+        expect_name(0x5000, 500, "?");
+        jit_code_free(code);
+        jit_code_free(parent);
+        code = NULL;
+    }
+}
+
 Test(jit_code, reads_on_past_what_a_fork_wrote_twice)
 {
     struct buffer dump = sample_dump(0);

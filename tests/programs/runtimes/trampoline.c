@@ -1,8 +1,10 @@
 /* A stand-in for Python 3.12, which Debian 12 lacks. With an argument it does as `-X perf` does:
- * it calls through generated code that has no frame pointer, and writes a map that names it. */
+ * it calls through generated code that has no frame pointer, and writes a map that names it. With
+ * a second argument, a forked child makes the call. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,6 +41,8 @@ int main(int count, __attribute__((unused)) char **arguments)
     FILE *map = fopen(path, "w");
     fprintf(map, "%lx %zx py::hot_loop:busy.py\n", (unsigned long)page, sizeof code);
     fclose(map);
+    if (count > 2 && fork() > 0)
+        return wait(NULL) < 0;
     ((void (*)(void (*)(void)))page)(evaluate);
     return sink == 0;
 }
