@@ -2,6 +2,7 @@
 #include "collapse/perf_stream/advice.h"
 
 #include "lib/profile/amount.h"
+#include "lib/symbols/debuginfod.h"
 
 enum {
     FIRST_PYTHON_WITH_MAP = 12,
@@ -38,9 +39,30 @@ enum runtime runtime_of_file(struct slice path)
                : RUNTIME_NONE;
 }
 
-static bool is_notable(const struct profile *profile, uint64_t samples)
+static bool is_notable(const struct call_tree *tree, uint64_t samples)
 {
-    return samples > 0 && samples * 100 >= profile->tree.total.samples * NOTABLE_PERCENT;
+    return samples > 0 && samples * 100 >= tree->total.samples * NOTABLE_PERCENT;
+}
+
+bool advice_awaits_download(const struct window *window)
+{
+    for (size_t i = 0; i < window->images.count; i++) {
+        const struct image *image = window->images.items[i];
+        if (image->module && module_is_downloading(image->module) &&
+            is_notable(&window->tree, image->unnamed_samples))
+            return true;
+    }
+    return false;
+}
+
+static const char *remedy_for(const struct module *module)
+{
+    if (module_is_downloading(module))
+        return "they were slow to download, and `debuginfod-find debuginfo FILE` fetches them for "
+               "next time";
+    return debuginfod_is_wanted()
+               ? "install its debug symbols, or build it without stripping"
+               : "install its debug symbols, set DEBUGINFOD_URLS, or build it without stripping";
 }
 
 static void advise_on_module(const struct image *image, struct profile *profile, unsigned *problems)
@@ -48,17 +70,15 @@ static void advise_on_module(const struct image *image, struct profile *profile,
     struct slice path = module_path(image->module);
     const char *problem = module_problem(image->module);
     if (problem) {
-        bool is_notable_problem = is_notable(profile, image->unnamed_samples);
+        bool is_notable_problem = is_notable(&profile->tree, image->unnamed_samples);
         profile_note(profile, ++*problems > MOST_PROBLEMS && !is_notable_problem,
                      "%.*s %s, so its functions have no names", SLICE_ARGS(path), problem);
-    } else if (is_notable(profile, image->unnamed_samples) && path.data[0] != '[') {
+    } else if (is_notable(&profile->tree, image->unnamed_samples) && path.data[0] != '[') {
         struct buffer share = {0};
         amount_add_share(&share, image->unnamed_samples, profile->tree.total.samples);
-        profile_note(
-            profile, false,
-            "%s of the samples are in code that %.*s has no symbols for; install its debug "
-            "symbols, set DEBUGINFOD_URLS, or build it without stripping",
-            buffer_string(&share), SLICE_ARGS(path));
+        profile_note(profile, false,
+                     "%s of the samples are in code that %.*s has no symbols for; %s",
+                     buffer_string(&share), SLICE_ARGS(path), remedy_for(image->module));
         buffer_deinit(&share);
     }
 }
@@ -77,7 +97,7 @@ void advice_add(const struct window *window, struct profile *profile)
             profile_note(profile, false, "%s", image->names.kernel_error->message);
     }
     for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-        if (is_notable(profile, without_map[runtime]))
+        if (is_notable(&profile->tree, without_map[runtime]))
             profile_note(profile, false, "to see the names of functions in %s, %s",
                          runtimes[runtime].name, runtimes[runtime].remedy);
 }

@@ -6,12 +6,14 @@
 #include "collapse/perf_stream/advice.h"
 #include "collapse/perf_stream/source.h"
 #include "lib/base/clock.h"
+#include "lib/symbols/debuginfod.h"
 
 enum {
     MOST_NAMERS = 8
 };
 
-#define DOWNLOAD_PATIENCE (5 * SECOND)
+#define DOWNLOAD_PATIENCE (2 * SECOND)
+#define DOWNLOAD_CHECK (10 * MILLISECOND)
 
 struct perf_stream {
     struct intake intake;
@@ -201,17 +203,22 @@ struct error *perf_stream_take(struct perf_stream *stream, uint64_t until, struc
     return profile_check(profile);
 }
 
+/* Only a download that would change the picture is worth the user's time. */
+static void await_downloads(struct intake *intake)
+{
+    struct replay *replay = &intake->replay;
+    window_finish_names(&replay->window, &intake->pool);
+    uint64_t end = clock_now() + DOWNLOAD_PATIENCE;
+    while (advice_awaits_download(&replay->window) && clock_now() < end)
+        module_set_await_downloads(replay->images.modules, DOWNLOAD_CHECK);
+}
+
 struct error *perf_stream_finish(struct perf_stream *stream, struct profile *profile)
 {
     struct intake *intake = &stream->intake;
     replay_until(stream, UINT64_MAX);
     intake->replay.until = MIN(intake->replay.until, end_of_recording(intake));
-    naming_pool_finish(&intake->pool);
-    unsigned unfinished =
-        module_set_await_downloads(intake->replay.images.modules, DOWNLOAD_PATIENCE);
-    if (unfinished)
-        profile_note(profile, false,
-                     "%u debug file%s had not finished downloading in time to be used", unfinished,
-                     unfinished == 1 ? "" : "s");
+    if (intake->is_live && debuginfod_is_wanted())
+        await_downloads(intake);
     return perf_stream_take(stream, UINT64_MAX, profile);
 }

@@ -41,7 +41,7 @@ void window_hold(struct window *window, struct image *image)
     if (image->window == window->number)
         return;
     image->window = window->number;
-    image->samples = image->unnamed_samples = 0;
+    image->samples = 0;
     image->owner->kernel_in_use |= image->kind == IMAGE_KERNEL;
     ARRAY_PUSH(&window->images, image_retain(image));
 }
@@ -122,7 +122,21 @@ void window_submit(struct window *window, struct naming_pool *pool)
     window->submitted += fresh;
 }
 
-static void finish_names(struct window *window, struct naming_pool *pool)
+static void count_unnamed(struct window *window)
+{
+    for (size_t i = 0; i < window->images.count; i++)
+        window->images.items[i]->unnamed_samples = 0;
+    for (node_id id = 1; id < window->tree.nodes.count; id++) {
+        const struct node *node = &window->tree.nodes.items[id];
+        if (!node->self.samples || node->parent == NODE_ROOT || node->label == OFF_CPU_LABEL)
+            continue;
+        const struct site *site = site_of(window, node->label);
+        if (site->is_unnamed)
+            site->image->unnamed_samples += node->self.samples;
+    }
+}
+
+void window_finish_names(struct window *window, struct naming_pool *pool)
 {
     window_submit(window, pool);
     naming_pool_finish(pool);
@@ -131,6 +145,7 @@ static void finish_names(struct window *window, struct naming_pool *pool)
             window->submitted = 0;
     window_submit(window, pool);
     naming_pool_finish(pool);
+    count_unnamed(window);
 }
 
 /* ---- Export ---- */
@@ -192,10 +207,8 @@ static node_id export_site(struct exporter *exporter, node_id node, uint32_t lab
     for (uint32_t i = 0; i < site->frame_count; i++)
         node = profile_child(exporter->profile, node,
                              exporter->frames.items[exporter->first_frame[label] - 1 + i]);
-    if (site->is_unnamed) {
+    if (site->is_unnamed)
         exporter->profile->facts.quality[QUALITY_UNNAMED] += samples;
-        site->image->unnamed_samples += samples;
-    }
     return node;
 }
 
@@ -235,7 +248,7 @@ static void export_timeline(struct exporter *exporter)
 
 void window_export(struct window *window, struct naming_pool *pool, struct profile *profile)
 {
-    finish_names(window, pool);
+    window_finish_names(window, pool);
     const struct node *nodes = window->tree.nodes.items;
     size_t count = window->tree.nodes.count;
     struct exporter exporter = {

@@ -40,5 +40,8 @@ void window_count(struct window *window, node_id node, struct tally tally, uint6
 /* Hands the sites that are new to the naming pool. */
 void window_submit(struct window *window, struct naming_pool *pool);
 
-/* Waits for the names, and adds the stacks, timeline and quality counts to `profile`. */
+/* Waits for the names, and sets each image's `unnamed_samples`. */
+void window_finish_names(struct window *window, struct naming_pool *pool);
+
+/* Does that, and adds the stacks, timeline and quality counts to `profile`. */
 void window_export(struct window *window, struct naming_pool *pool, struct profile *profile);

@@ -32,11 +32,16 @@ static void load_library(void)
                         BIND(handle, set_progressfn);
 }
 
+bool debuginfod_is_wanted(void)
+{
+    const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
+    return servers && slice_trim(slice_of(servers)).size;
+}
+
 /* `perf inject` makes thousands of "jitted-" files, one for each function that was compiled. */
 bool debuginfod_may_have(const char *path)
 {
-    const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
-    return servers && slice_trim(slice_of(servers)).size && !strstr(path, "/jitted-");
+    return debuginfod_is_wanted() && !strstr(path, "/jitted-");
 }
 
 static int should_stop(UNUSED debuginfod_client *client, UNUSED long done, UNUSED long total)

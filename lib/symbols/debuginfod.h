@@ -11,7 +11,10 @@ enum debuginfod_kind {
     DEBUGINFOD_DEBUG_FILE
 };
 
-/* Whether the user has named any servers, and the binary at `path` is worth asking them about. */
+/* Whether the user has named any servers. */
+bool debuginfod_is_wanted(void);
+
+/* Whether that is so, and the binary at `path` is worth asking them about. */
 bool debuginfod_may_have(const char *path);
 
 /* Returns the file, from the client's cache or a server, if it really has that id; or NULL. Gives

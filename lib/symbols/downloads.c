@@ -42,6 +42,7 @@ static void *work(void *argument)
         struct module *module = downloads->waiting.items[--downloads->waiting.count];
         pthread_mutex_unlock(&downloads->lock);
         module_download_names(module);
+        module->naming.is_downloading = false;
         module_release(module);
         pthread_mutex_lock(&downloads->lock);
         downloads->unfinished--;
@@ -63,6 +64,7 @@ void downloads_add(struct downloads *downloads, struct module *module)
     }
     if (downloads->threads.count) {
         ARRAY_PUSH(&downloads->waiting, module_retain(module));
+        module->naming.is_downloading = true;
         downloads->unfinished++;
         pthread_cond_broadcast(&downloads->changed);
     }

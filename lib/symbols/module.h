@@ -101,6 +101,9 @@ void module_load_names(struct module *module);
  * been downloaded. */
 uint32_t module_names_version(const struct module *module);
 
+/* Whether a live recording has asked a server for its debug file, and has had no answer yet. */
+bool module_is_downloading(const struct module *module);
+
 /* Waits at most `nanoseconds` for downloads that a live recording started, and returns how many are
  * still running. */
 unsigned module_set_await_downloads(struct module_set *set, uint64_t nanoseconds);

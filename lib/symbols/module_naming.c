@@ -75,6 +75,11 @@ uint32_t module_names_version(const struct module *module)
     return module->naming.version;
 }
 
+bool module_is_downloading(const struct module *module)
+{
+    return module->naming.is_downloading;
+}
+
 void module_download_names(struct module *module)
 {
     struct bus_guard guard;

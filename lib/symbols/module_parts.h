@@ -30,6 +30,7 @@ struct naming_half {
     struct namer *namer;
     struct interner text; /* what was handed out, which must outlast any change to the files */
     _Atomic uint32_t version;
+    atomic_bool is_downloading;
 };
 
 struct module {

@@ -91,6 +91,22 @@ static void try_debug_folder(struct search *search)
         try_under_roots(search, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", text.hex, text.hex + 2);
 }
 
+/* What was downloaded once is found at once, with no race against the end of a short recording. */
+static void try_debuginfod_cache(struct search *search)
+{
+    if (!search->build_id.size)
+        return;
+    struct build_id_text text = build_id_text(&search->build_id);
+    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH"), *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen)
+        try_path(search, "%s/%s/debuginfo", chosen, text.hex);
+    else if (caches)
+        try_path(search, "%s/debuginfod_client/%s/debuginfo", caches, text.hex);
+    else if (home)
+        try_path(search, "%s/.cache/debuginfod_client/%s/debuginfo", home, text.hex);
+}
+
 /* A debug file has its binary's build id, but not its code. */
 static bool has_code(const struct elf_file *file)
 {
@@ -254,6 +270,7 @@ struct elf_file *search_debug_file(const struct origin *origin, const struct elf
     }
     try_perf_cache(&search, "debug");
     try_perf_cache(&search, "elf"); /* as it was before it was stripped, perhaps */
+    try_debuginfod_cache(&search);
     return search.found;
 }
 
@@ -284,6 +301,7 @@ struct elf_file *search_shared_debug_file(const struct origin *origin, const str
         free(real);
     }
     try_debug_folder(&search);
+    try_debuginfod_cache(&search);
     return search.found;
 }
 

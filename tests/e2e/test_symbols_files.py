@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, need, program
+from harness import PROGRAMS, need, program, share
+from recording import folded, myself
 from symbols_probe import LAYERS, Layers, ask, conversation, linux_only, section_of, tool
 from symbols_probe import isolated  # noqa: F401
 
@@ -202,6 +203,45 @@ def test_exit_does_not_wait_for_a_silent_server(server):
         say(f"open {layers.path}")
         assert chains_now(say, layers) == layers.grouped()
         assert server.asked.wait(30)
+
+
+@pytest.mark.parametrize(
+    "variable, folder",
+    [
+        ("DEBUGINFOD_CACHE_PATH", "."),
+        ("XDG_CACHE_HOME", "debuginfod_client"),
+        ("HOME", ".cache/debuginfod_client"),
+    ],
+)
+def test_file_downloaded_earlier_is_used_at_once(server, monkeypatch, variable, folder):
+    layers = Layers()
+    layers.move_debug_info(f"{folder}/{layers.build_id}/debuginfo")
+    monkeypatch.delenv("DEBUGINFOD_CACHE_PATH")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv(variable, os.getcwd())
+    assert layers.chains("--live") == LAYERS
+    assert server.requests == []
+
+
+def record_loop(stripping):
+    """Records a program whose debug file only the server has. Returns the stacks and messages."""
+    whole = program("stacks/named_loop.c", "-DNAME=first_loop", f"-Wl,--build-id=0x{'5a' * 20}")
+    put(whole, f"served/buildid/{'5a' * 20}/debuginfo")
+    tool("strip", stripping, "-o", "app", whole)
+    messages = myself().record("--", "./app").stderr
+    return folded(), messages
+
+
+def test_recording_is_renamed_when_a_download_arrives(server):
+    server.gate.set()
+    assert share(record_loop("--strip-all")[0], "main", "first_loop") > 50
+
+
+def test_recording_tells_of_a_slow_download_only_if_names_are_missing(server):
+    stacks, messages = record_loop("--strip-debug")
+    assert share(stacks, "main", "first_loop") > 50
+    assert server.asked.wait(30) and "download" not in messages
+    assert "debuginfod-find" in record_loop("--strip-all")[1]
 
 
 def test_server_that_timed_out_is_not_asked_again(server, monkeypatch):
