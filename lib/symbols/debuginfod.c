@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "lib/symbols/files.h"
 #include "lib/symbols/search.h"
 
 static struct {
@@ -49,6 +50,20 @@ static int should_stop(UNUSED debuginfod_client *client, UNUSED long done, UNUSE
     return *cancelled_here;
 }
 
+/* Older clients take a cancelled request for a file that no server has. They note that with an
+ * empty file, which would keep every tool from asking again for ten minutes. */
+static void forget_miss(enum debuginfod_kind kind, const struct build_id *id)
+{
+    char *folder = debuginfod_cache_folder();
+    char *path = memory_format("%s/%s/%s", folder, build_id_text(id).hex,
+                               kind == DEBUGINFOD_BINARY ? "executable" : "debuginfo");
+    struct stat status;
+    if (lstat(path, &status) == 0 && status.st_size == 0)
+        unlink(path);
+    free(path);
+    free(folder);
+}
+
 struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_id *id,
                                   atomic_bool *cancelled)
 {
@@ -67,6 +82,8 @@ struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_
     library.end(client);
     if (fd == -ETIME)
         has_timed_out = true;
+    if (fd == -ENOENT && *cancelled)
+        forget_miss(kind, id);
     if (fd < 0)
         return NULL;
     close(fd);

@@ -51,6 +51,15 @@ char *perf_cache_folder(void)
     return chosen ? memory_copy_string(chosen) : memory_format("%s/.debug", home ? home : ".");
 }
 
+char *debuginfod_cache_folder(void)
+{
+    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH"), *caches = getenv("XDG_CACHE_HOME");
+    if (chosen)
+        return memory_copy_string(chosen);
+    return caches ? memory_format("%s/debuginfod_client", caches)
+                  : memory_format("%s/.cache/debuginfod_client", getenv("HOME") ?: "");
+}
+
 void unify_line_ends(struct buffer *text)
 {
     char *at = buffer_string(text), *end = at + text->size;

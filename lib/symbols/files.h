@@ -18,8 +18,9 @@ bool file_is_same(const struct stat *a, const struct stat *b);
 /* The same file, with the same size and modification time. */
 bool file_is_unchanged(const struct stat *a, const struct stat *b);
 
-/* The folder of perf's build-id cache, which the caller frees. */
+/* The folders of perf's build-id cache and of debuginfod's downloads, which the caller frees. */
 char *perf_cache_folder(void);
+char *debuginfod_cache_folder(void);
 
 /* Makes each carriage return a line feed, for readers that skip empty lines. */
 void unify_line_ends(struct buffer *text);

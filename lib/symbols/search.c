@@ -94,17 +94,10 @@ static void try_debug_folder(struct search *search)
 /* What was downloaded once is found at once, with no race against the end of a short recording. */
 static void try_debuginfod_cache(struct search *search)
 {
-    if (!search->build_id.size)
-        return;
-    struct build_id_text text = build_id_text(&search->build_id);
-    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH"), *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (chosen)
-        try_path(search, "%s/%s/debuginfo", chosen, text.hex);
-    else if (caches)
-        try_path(search, "%s/debuginfod_client/%s/debuginfo", caches, text.hex);
-    else if (home)
-        try_path(search, "%s/.cache/debuginfod_client/%s/debuginfo", home, text.hex);
+    char *folder = debuginfod_cache_folder();
+    if (search->build_id.size)
+        try_path(search, "%s/%s/debuginfo", folder, build_id_text(&search->build_id).hex);
+    free(folder);
 }
 
 /* A debug file has its binary's build id, but not its code. */

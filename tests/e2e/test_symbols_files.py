@@ -196,13 +196,14 @@ def test_live_names_do_not_wait_for_a_download(server):
         assert chains_now(say, layers) == LAYERS
 
 
-def test_exit_does_not_wait_for_a_silent_server(server):
+def test_exit_abandons_a_download_without_marking_the_file_as_missing(server):
     layers = Layers()
     tool("strip", layers.path)
     with conversation("--live") as say:
         say(f"open {layers.path}")
         assert chains_now(say, layers) == layers.grouped()
         assert server.asked.wait(30)
+    assert not Path("debuginfod-cache", layers.build_id, "debuginfo").exists()
 
 
 @pytest.mark.parametrize(
