@@ -2,6 +2,7 @@
 #include "lib/profile/profile.h"
 
 #include "lib/base/buffer.h"
+#include "lib/base/clock.h"
 
 _Static_assert(sizeof(struct frame) == 24, "frames are interned as bytes, so must have no padding");
 
@@ -180,4 +181,16 @@ void profile_sort_timeline(struct profile *profile)
     if (mergesort(profile->timeline.items, profile->timeline.count, sizeof(struct moment),
                   compare_moments) != 0)
         memory_exhausted();
+}
+
+uint64_t profile_sampled_time(const struct profile *profile)
+{
+    const struct facts *facts = &profile->facts;
+    uint64_t weight = profile->tree.total.weight + facts->quality[QUALITY_FILTERED];
+    if (facts->wall_clock || facts->differential || facts->scale)
+        return 0;
+    if (facts->unit == UNIT_NANOSECONDS)
+        return weight;
+    bool counts_ticks = facts->unit == UNIT_SAMPLES && facts->frequency;
+    return counts_ticks ? (uint64_t)MIN((double)weight * SECOND / facts->frequency, 0x1p63) : 0;
 }

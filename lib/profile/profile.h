@@ -177,6 +177,10 @@ static inline bool profile_is_empty(const struct profile *profile)
     return tally_is_empty(profile->tree.total) && tally_is_empty(profile->baseline_total);
 }
 
+/* The nanoseconds of CPU time that the samples stand for, filtered ones included; 0 if that cannot
+ * be told. */
+uint64_t profile_sampled_time(const struct profile *profile);
+
 /* Gives all weights `scale` decimal places, if they have fewer. */
 void profile_rescale(struct profile *profile, unsigned scale);
 

@@ -64,8 +64,14 @@ static void describe_weight(const struct profile *profile, struct page *page)
         page_end_line(page);
     }
     if (quality[QUALITY_CPU_TIME]) {
-        page_time(page_fact(page, "CPU time"), quality[QUALITY_CPU_TIME]);
-        page_say(page, " in the whole recording, by the system's count");
+        uint64_t used = quality[QUALITY_CPU_TIME], sampled = profile_sampled_time(profile);
+        page_time(page_fact(page, "CPU time"), used);
+        page_say(page, " by the system's count");
+        if (sampled) {
+            page_say(page, ", ");
+            page_share(page, MIN(sampled, used), used);
+            page_say(page, " of it sampled");
+        }
         page_end_line(page);
     }
 }

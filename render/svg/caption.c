@@ -96,25 +96,12 @@ static struct buffer *next_item(struct buffer *out, size_t start)
     return out;
 }
 
-/* The nanoseconds of CPU time that the samples stand for; 0 if that cannot be told. */
-static uint64_t sampled_time(const struct profile *profile)
-{
-    const struct facts *facts = &profile->facts;
-    uint64_t weight = profile->tree.total.weight + facts->quality[QUALITY_FILTERED];
-    if (facts->wall_clock || facts->differential || facts->scale)
-        return 0;
-    if (facts->unit == UNIT_NANOSECONDS)
-        return weight;
-    bool counts_ticks = facts->unit == UNIT_SAMPLES && facts->frequency;
-    return counts_ticks ? (uint64_t)MIN((double)weight * SECOND / facts->frequency, 0x1p63) : 0;
-}
-
 /* Adds the gaps in a profile that are large enough to warn of, or else those that are not. */
 static void add_gaps(struct buffer *out, size_t start, const struct scene *scene, bool large)
 {
     const struct profile *profile = scene->profile;
     const uint64_t *quality = profile->facts.quality;
-    uint64_t used = quality[QUALITY_CPU_TIME], sampled = sampled_time(profile);
+    uint64_t used = quality[QUALITY_CPU_TIME], sampled = profile_sampled_time(profile);
     uint64_t lost = quality[QUALITY_LOST], truncated = facts_truncated(&profile->facts);
     uint64_t samples = MAX(profile->tree.total.samples, MAX(quality[QUALITY_CHECKED], truncated));
 

@@ -41,8 +41,8 @@ def tools() -> dict[str, str]:
 def time_once(bench: Bench, tool: str, program: list[str], user: str | None) -> Timing:
     folder = bench.scratch / "run"
     stamped = f"echo $EPOCHREALTIME > began; {shlex.join(program)}; echo $EPOCHREALTIME > ended"
-    line = f"cd run && rm -f began ended perf.data* *.svg *.json && date +%s.%N > launched && {tool}"
-    line = line.format(shlex.join(["bash", "-c", stamped]))
+    tidy = "cd run && rm -f began ended perf.data* *.svg *.json"
+    line = f"{tidy} && date +%s.%N > launched && {tool}".format(shlex.join(["bash", "-c", stamped]))
     unprivileged = user or os.geteuid() != 0
     command = [
         "env",

@@ -1,0 +1,206 @@
+"""Recording in windows: to files, and through the spool to Pyroscope."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import BIN, ROOT, need, parse_folded, run
+from pyroscope import pprof_total
+from recording import finish, myself, running, shapes, wait_until, with_perf
+
+pytestmark = with_perf
+
+MILLISECOND = 10**6
+
+
+def start(*arguments):
+    return subprocess.Popen([BIN / "cflame", *map(str, arguments)], text=True,
+                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def files(pattern):
+    return sorted(Path().glob(pattern))
+
+
+def reports():
+    return sorted((json.loads(path.read_text()) for path in files("*.json")),
+                  key=lambda report: report["start"])
+
+
+def total_of(*paths):
+    return sum(parse_folded(run("cflame-collapse", *paths).stdout).values())
+
+
+def test_each_sample_is_in_the_one_window_that_holds_its_time():
+    run("cflame", "--every", "200ms", "-F", 499, "--save-raw", "raw", "-o", "%H%M%S.json",
+        "-o", "%H%M%S.pb.gz", shapes(), "two-parts", 700, 300000)
+    windows = reports()
+    for window, following in zip(windows, windows[1:]):
+        assert window["start"] + window["duration"] == following["start"]
+        assert following["start"] % (200 * MILLISECOND) == 0
+
+    script = subprocess.run("perf script -i raw --ns -G -F time".split(), check=True,
+                            capture_output=True, text=True).stdout
+    offset = time.time_ns() - time.monotonic_ns()
+    times = [int(stamp.replace(".", "")) + offset for stamp in re.findall(r"\d+\.\d{9}", script)]
+    for window in windows[1:-1]:
+        begin, end, slack = window["start"], window["start"] + window["duration"], MILLISECOND // 10
+        surely = sum(begin + slack < moment < end - slack for moment in times)
+        possibly = sum(begin - slack < moment < end + slack for moment in times)
+        assert surely <= window["samples"] <= possibly
+
+    assert any(window["samples"] == 0 for window in windows[1:-1])
+    assert total_of(*files("*.pb.gz")) == sum(window["total"] for window in windows)
+    assert total_of(*files("*.pb.gz")) == pytest.approx(total_of("raw"), abs=5 * MILLISECOND)
+
+
+def test_a_window_states_the_cpu_time_of_processes_that_come_and_go():
+    run("cflame", "--every", "1s", "-F", 997, "-o", "%M%S.json", "-o", "%M%S.txt",
+        shapes(), "forks", 100, 25000)
+    whole = [window for window in reports() if window["duration"] == 1000 * MILLISECOND]
+    stated = [window for window in whole if window["quality"]["cpu_time"]]
+    assert stated
+    for window in stated:
+        assert window["total"] == pytest.approx(window["quality"]["cpu_time"], rel=0.3)
+    assert any(re.search(r"CPU time .*% of", path.read_text()) for path in files("*.txt"))
+
+
+def test_an_idle_target_gets_its_windows_on_time_and_sigterm_writes_the_last():
+    with running(myself(), shapes(), "idle-threads", 1) as target:
+        process = start("--every", "200ms", "--pid", target.pid, "-o", "%M%S.json")
+        wait_until(lambda: len(files("*.json")) >= 3, "three windows are written")
+        asked = time.time_ns()
+        process.send_signal(signal.SIGTERM)
+        finish(process)
+    last = reports()[-1]
+    assert last["frequency"] == 99 and last["start"] + last["duration"] >= asked
+
+
+def test_blocked_time_is_split_at_the_edges():
+    run("cflame", "--every", "200ms", "--wall", "-o", "%M%S.json", shapes(), "two-parts", 1500, 1000)
+    asleep = [window for window in reports()
+              if window["quality"]["off_cpu"] == window["total"] == 200 * MILLISECOND]
+    assert len(asleep) >= 6
+    assert all(window["total"] <= window["duration"] * 1.1 + 20 * MILLISECOND for window in reports())
+
+
+def test_shaping_applies_to_each_window():
+    run("cflame", "--every", "200ms", "--focus", "^late$", "-o", "%M%S.folded",
+        shapes(), "two-parts", 0, 300000)
+    lines = [line for path in files("*.folded") for line in path.read_text().splitlines()]
+    assert lines and all(";late" in line for line in lines)
+
+
+def test_keep_prunes_only_what_this_run_wrote_and_nothing_is_overwritten():
+    theirs = [Path("window.json"), Path("window_2.json")]
+    for path in theirs:
+        path.write_text("theirs")
+    said = run("cflame", "--every", "100ms", "--keep", 2, "-o", "window.json", "sleep", 1).stderr
+    count = int(re.search(r"windows written: (\d+)", said)[1])
+    assert [path.read_text() for path in theirs] == ["theirs"] * 2
+    newest = [Path(f"window_{number}.json") for number in (count, count + 1)]
+    assert files("*") == sorted(theirs + newest)
+
+
+def test_a_window_that_cannot_be_written_is_reported_and_the_rest_go_on():
+    said = run("cflame", "--every", "100ms", "-o", "/dev/full", "-o", "%M%S.json", "sleep", 0.5,
+               status=125).stderr
+    assert "No space left" in said and "windows could not be written" in said
+    assert len(reports()) >= 5
+
+
+def test_what_a_troubled_server_accepts_adds_up_to_what_was_recorded(server):
+    def after(windows):
+        wait_until(lambda: len(files("*.json")) >= windows, f"{windows} windows are written")
+
+    def until_asked():
+        count = len(server.requests)
+        wait_until(lambda: len(server.requests) > count, "the server is asked")
+        return len(server.requests) - 1
+
+    def recover():
+        server.behave()
+        count = len(server.parts)
+        wait_until(lambda: len(server.parts) > count, "the server accepts a part")
+
+    with running(myself(), shapes(), "forever") as target:
+        server.stop()
+        process = start("--every", "100ms", "-F", 499, "--pid", target.pid, "-o", "%M%S.json",
+                        "--push", server.url, "--spool", "spool")
+        after(10)
+        server.start()
+        recover()
+        for trouble in ({"delay": 0.5}, {"failure": 500}, {"loses_answers": True}):
+            server.behave(**trouble)
+            until_asked(), until_asked()
+            recover()
+        server.behave(failure=429)
+        until_asked()
+        limited = until_asked()
+        recover()
+        server.stop()
+        after(len(files("*.json")) + 10)
+        server.start()
+        recover()
+        after(100)
+        process.send_signal(signal.SIGTERM)
+        said = finish(process).stderr
+
+    assert server.requests[limited + 1][0] - server.requests[limited][0] >= 1  # Retry-After
+    assert len(server.received) > len(server.parts)  # a repeat came under its first id
+    recorded = {window["start"]: window["total"] for window in reports() if window["total"]}
+    assert {part.start: part.total for part in server.parts} == recorded
+    assert pprof_total(server.parts) == sum(recorded.values())
+    assert "pushing works again" in said and not files("spool/*/*")
+
+
+def push_windows(server, *options, status=0):
+    return run("cflame", "--every", "100ms", "-F", 499, "--push", server.url, "--spool", "spool",
+               *options, shapes(), "two-parts", 100, 100000, status=status).stderr
+
+
+def test_the_spool_survives_a_restart_and_goes_only_to_its_own_tenant(server):
+    server.authorization = "something else"
+    assert "for the next run" in push_windows(server, "--tenant", "a", "-o", "%M%S.json")
+    recorded = {window["start"] for window in reports() if window["total"]}
+    assert {path.stat().st_mode & 0o777 for path in files("spool/*/*")} == {0o600}
+
+    server.authorization = None
+    push_windows(server, "--tenant", "b")
+    assert not recorded & {part.start for part in server.parts}
+    push_windows(server, "--tenant", "a")
+    assert recorded < {part.start for part in server.parts} and not files("spool/*/*")
+
+
+def test_a_full_spool_drops_its_oldest_and_says_so(server):
+    server.authorization = "something else"
+    push_windows(server)
+    # The very oldest may be on its way to the server, and so be spared.
+    oldest = files("spool/*/*")[1]
+    os.truncate(oldest, 2_000_000)
+    said = push_windows(server, "--spool-size", 1, status=125)
+    assert "the spool is full" in said and not oldest.exists()
+    assert 0 < sum(path.stat().st_size for path in files("spool/*/*")) <= 1_000_000
+
+
+def test_a_window_that_the_server_refuses_is_reported_with_its_reason(server):
+    server.behave(failure=400)
+    said = push_windows(server, status=125)
+    assert 'is lost: the server answered 400: {"message": "not now"}' in said
+    assert not files("spool/*/*")
+
+
+def test_systemd_accepts_the_unit():
+    need(shutil.which("systemd-analyze"), "systemd-analyze")
+    unit = (ROOT / "examples" / "cflame.service").read_text()
+    Path("cflame.service").write_text(unit.replace("/usr/local/bin", str(BIN)))
+    result = subprocess.run(["systemd-analyze", "verify", "./cflame.service"], text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert result.returncode == 0 and "cflame.service" not in result.stdout, result.stdout
