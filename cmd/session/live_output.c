@@ -14,7 +14,7 @@
 #include "lib/record/descriptor.h"
 
 enum {
-    MOST_KEPT = 16 << 20, /* far more than a terminal's scrollback holds */
+    MOST_KEPT = 1 << 20, /* more than most scrollbacks hold, and quick to print */
     MOST_SHOWN = 256 << 10,
     MOST_LAST_READS = 64, /* the command's children may write on for ever */
 };
