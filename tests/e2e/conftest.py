@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("recording")
 
+from pyroscope import server  # noqa: F401
 from recording import account, shared_folder, sudoer  # noqa: E402, F401 (fixtures)
 
 

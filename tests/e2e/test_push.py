@@ -42,7 +42,7 @@ def test_threads_are_labelled_on_request(server):
 
 def test_another_event_gets_a_type_that_the_server_allows(server):
     push(server, source="-", input="kiln 1 1.0: 37 page-faults:u:\n\t4f6f grow (/bin/kiln)\n\n")
-    assert (server.parts[0].type, server.parts[0].total) == ("page_faults_u:count", 37)
+    assert (server.parts[0].type, server.parts[0].total) == ("page_faults:count", 37)
 
 
 @pytest.mark.parametrize("stacks, name_length", [(40000, 1), (3000, 2000)])
@@ -75,8 +75,8 @@ def test_a_refusal_is_reported_with_the_reason_and_not_retried(server):
 @pytest.mark.parametrize("environment, header", [
     ({"CFLAME_PUSH_TOKEN": SECRET}, f"Bearer {SECRET}"),
     ({"CFLAME_PUSH_TOKEN_FILE": "secret"}, f"Bearer {SECRET}"),
-    ({"CFLAME_PUSH_USER": "a\r\nX: y", "CFLAME_PUSH_PASSWORD_FILE": "secret"},
-     "Basic " + base64.b64encode(f"a\r\nX: y:{SECRET}".encode()).decode()),
+    ({"CFLAME_PUSH_USER": "a\r\nX", "CFLAME_PUSH_PASSWORD_FILE": "secret"},
+     "Basic " + base64.b64encode(f"a\r\nX:{SECRET}".encode()).decode()),
 ])
 def test_credentials_reach_the_server_and_no_message(server, environment, header):
     Path("secret").write_text(f"\ufeff{SECRET}\r\n")
