@@ -1,10 +1,12 @@
 """perf.data in each of its layouts, against perf's own reading of it."""
 
+import fcntl
 import gzip
 import random
 import re
 import shutil
 import subprocess
+import time
 from collections import Counter
 
 import pytest
@@ -154,6 +156,25 @@ def test_a_binary_that_changed_gives_no_wrong_names(tmp_path, flags, change, whe
 def test_a_binary_that_is_built_and_run_in_one_recording_has_names(tmp_path):
     data = record(tmp_path, ["sh", "-c", f"cp {versions()[0]} app; ./app"])
     assert share(stacks_of(data), "main", "first_loop") > 50
+
+
+def has_generation(path):
+    """Whether the file system tells apart the inodes that have had one number."""
+    fs_ioc_getversion = 0x80087601
+    try:
+        with open(path) as file:
+            return any(fcntl.ioctl(file, fs_ioc_getversion, bytes(8)))
+    except OSError:
+        return False
+
+
+def test_a_recording_written_over_an_older_one_has_the_new_builds_names(tmp_path):
+    data = tmp_path / "perf.data"
+    data.touch()
+    time.sleep(1.5)  # longer than perf may take to start
+    app = shutil.copy(versions()[0], tmp_path / "app")
+    data.write_bytes(record_output(tmp_path, [app], output="-"))
+    assert share(stacks_of(data), "first_loop" if has_generation(app) else "[app]") > 50
 
 
 def test_another_machines_files_are_found_under_symfs(tmp_path):
