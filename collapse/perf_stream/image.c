@@ -104,9 +104,7 @@ struct site *image_add_site(struct image *image, uint64_t key, const struct unwi
 {
     struct site *site = arena_allocate(&image->arena, sizeof *site);
     *site = (struct site){.key = key, .image = image, .address = key};
-    if (image->runtime == RUNTIME_PYTHON) {
-        site->rule.method = UNWIND_TRAMPOLINE;
-    } else if (image->module && !module_address_of(image->module, key, &site->address)) {
+    if (image->module && !module_address_of(image->module, key, &site->address)) {
         site->rule.method = UNWIND_UNREADABLE;
         site->address = UINT64_MAX;
     } else if (image->module && cpu) {
@@ -115,6 +113,16 @@ struct site *image_add_site(struct image *image, uint64_t key, const struct unwi
     ARRAY_PUSH(&image->sites, site);
     id_table_add(&image->index, hash_number(key), (uint32_t)image->sites.count);
     return site;
+}
+
+/* Numba and the like generate ordinary functions in the same process. A dump is written in blocks,
+ * so it may not list the newest trampolines yet. */
+static bool is_python_trampoline(struct image *image, const struct jit_function *function)
+{
+    if (image->runtime != RUNTIME_PYTHON)
+        return false;
+    return function ? slice_starts_with(function->name, SLICE("py::"))
+                    : jit_code_has_names(image->jit);
 }
 
 struct site *image_jit_site(struct image *image, uint64_t address, uint64_t time)
@@ -130,6 +138,8 @@ struct site *image_jit_site(struct image *image, uint64_t address, uint64_t time
     if (image->sites.count > known) {
         site->function = function;
         site->time = time;
+        if (is_python_trampoline(image, function))
+            site->rule.method = UNWIND_TRAMPOLINE;
     }
     return site;
 }

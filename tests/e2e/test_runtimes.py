@@ -98,6 +98,12 @@ def test_a_forked_child_has_the_names_of_its_parents_generated_code(tmp_path):
     assert "-X perf" not in messages
 
 
+def test_other_generated_code_in_python_is_no_trampoline(tmp_path):
+    python = shutil.copy(program("runtimes/trampoline.c", "-DORDINARY"), tmp_path / "python3.12")
+    stacks, _ = profile(tmp_path, python, "with a map")
+    assert_whole_and_named(stacks, r"_start;.*;main;kernel;evaluate")
+
+
 if NEWER_PYTHONS:
 
     def test_python(tmp_path):
