@@ -45,6 +45,10 @@ struct spectator {
 
     /* Optional. Writes that profile and the summary in a way of its own. */
     struct error *(*conclude)(struct spectator *spectator, struct recording *recording);
+
+    /* For one that takes samples only at times known ahead: the next of them. The loop is then
+     * awake at that time and can rest in between. Call signals_wake() after changing it. */
+    _Atomic uint64_t appointment;
 };
 
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
@@ -75,6 +79,7 @@ struct recording {
     struct span span; /* the time that counts; `until` is only a deadline while it runs */
     bool counting;    /* the delay is over */
     bool stopped, timed_out;
+    uint64_t kept_appointment;
     bool suspension_asked;
     bool knows_cpu_time;
     struct cpu_time cpu_time; /* used before the span; once stopped, within it */

@@ -15,6 +15,10 @@
 /* A second Ctrl-C or hangup that comes this soon after the end is an echo of the first. */
 #define SIGNAL_GRACE SECOND
 
+enum {
+    SAMPLES_A_FLUSH = 50 /* from each core */
+};
+
 static bool any_target_runs(const struct recording *recording)
 {
     const pid_list *pids = &recording->request.pids;
@@ -139,12 +143,23 @@ static const struct chore {
 /* Returns when the next one is due. */
 static uint64_t do_chores(struct recording *recording, uint64_t now, uint64_t *due)
 {
-    uint64_t next = now + TICK;
+    uint64_t next = now + TICK, least_interval = 0;
+    uint64_t appointment = recording->spectator ? recording->spectator->appointment : 0;
+    if (appointment) {
+        /* At a low rate, waking up is most of what a recording costs. */
+        least_interval = MIN(SAMPLES_A_FLUSH * SECOND / recording->recorder.frequency, SECOND);
+        next = now + MAX(least_interval, TICK);
+        if (appointment > now)
+            next = MIN(next, appointment);
+        else if (appointment != recording->kept_appointment && !recording->stopped)
+            flush_recorder(recording);
+        recording->kept_appointment = appointment > now ? 0 : appointment;
+    }
     for (size_t i = 0; i < COUNT_OF(chores) && !recording->stopped; i++) {
         if (now >= due[i]) {
             if (due[i])
                 chores[i].run(recording);
-            due[i] = now + chores[i].interval;
+            due[i] = now + MAX(chores[i].interval, least_interval);
         }
         next = MIN(next, due[i]);
     }

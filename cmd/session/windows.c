@@ -7,6 +7,7 @@
 #include "cmd/session/window_files.h"
 #include "lib/base/clock.h"
 #include "lib/base/workers.h"
+#include "lib/record/signals.h"
 
 #define UNKNOWN UINT64_MAX
 
@@ -22,8 +23,8 @@ struct windows {
     ARRAY(struct window_files) outputs;
     pthread_t thread;
 
-    /* The main thread measures the targets' CPU time as each edge passes. */
-    _Atomic uint64_t edge, measured_edge;
+    /* The main thread measures the targets' CPU time as each edge, its appointment, passes. */
+    _Atomic uint64_t measured_edge;
     _Atomic uint64_t measured_cpu_time; /* since the recording began, or UNKNOWN */
 
     /* The thread's, and the main thread's once that has ended: */
@@ -119,7 +120,8 @@ static void *cut_windows(void *argument)
     struct windows *windows = argument;
     struct recording *recording = windows->recording;
     for (bool taken = true; taken;) {
-        uint64_t edge = windows->edge = next_edge(windows);
+        uint64_t edge = windows->spectator.appointment = next_edge(windows);
+        signals_wake();
         struct profile window;
         profile_init(&window, recording->pipeline->detail);
         windows->failed += went_wrong(collector_take(&recording->collector, edge, &window, &taken));
@@ -148,7 +150,7 @@ static struct error *begin(struct spectator *spectator, struct recording *record
 static bool follow(struct spectator *spectator, const struct recording *recording)
 {
     struct windows *windows = (struct windows *)spectator;
-    uint64_t edge = windows->edge;
+    uint64_t edge = spectator->appointment;
     if (edge == windows->measured_edge || clock_now() < edge || recording->stopped)
         return true;
     struct cpu_time now;
