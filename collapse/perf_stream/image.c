@@ -57,8 +57,8 @@ struct image *images_open_jit(struct images *images, int32_t pid, uint64_t not_b
 
 void image_inherit_jit(struct image *child, struct image *parent, uint64_t time)
 {
-    unsigned generations = 0;
-    for (const struct image *at = parent; at; at = at->forked_from)
+    unsigned generations = 1;
+    for (const struct image *at = parent->forked_from; at; at = at->forked_from)
         generations++;
     if (generations > MOST_GENERATIONS)
         return;

@@ -6,7 +6,7 @@ import random
 import shutil
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -172,7 +172,8 @@ def server(monkeypatch):
             asked.set()
             gate.wait()
             self.directory = "served"
-            super().do_GET()
+            with suppress(ConnectionError):  # the client may have given up
+                super().do_GET()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.gate, server.asked, server.requests = gate, asked, requests
