@@ -39,10 +39,13 @@ static double student_quantile(double freedom, enum scrutiny scrutiny)
     return (1 - along) * rows[row - 1].t[scrutiny] + along * rows[row].t[scrutiny];
 }
 
-/* The variance of one run about the mean. */
+/* The variance of one run about the mean. Runs can agree exactly only because samples come whole,
+ * so it is at least the variance of that rounding: a sixth of a sample squared. */
 static double spread(struct series series, unsigned runs)
 {
-    return fmax(series.sum_of_squares - series.sum * series.sum / runs, 0) / (runs - 1);
+    double seen = (series.sum_of_squares - series.sum * series.sum / runs) / (runs - 1);
+    double sample = series.sum > 0 ? series.sampling_variance / series.sum : 0;
+    return fmax(seen, sample * sample / 6);
 }
 
 static double noise_between_runs(struct series before, unsigned runs_before, struct series after,

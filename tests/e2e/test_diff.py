@@ -116,6 +116,9 @@ def test_a_directory_stands_for_the_mean_of_its_runs():
         ([100, 101, 99, 100, 100], [120], 1),
         ([100], [120], 0),  # too few samples to tell
         ([1000], [1200], 1),
+        ([3, 3], [4, 4], 0),  # runs agree only because samples come whole
+        ([10, 10, 10], [11], 0),
+        ([3, 3], [9, 9], 1),
     ],
 )
 def test_the_gate_needs_growth_beyond_both_limit_and_noise(before, after, status):
