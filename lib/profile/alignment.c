@@ -77,6 +77,28 @@ void align_frames(struct profile *run, bool keep_lines)
     profile_edit_frames(run, align_frame, &keep_lines);
 }
 
+bool has_suffixes(const struct profile *profile)
+{
+    for (frame_id id = 1; id < interner_count(&profile->frames); id++)
+        if (profile_frame(profile, id)->flags & FRAME_SUFFIXED)
+            return true;
+    return false;
+}
+
+static bool drop_suffix(UNUSED void *context, UNUSED struct profile *profile, struct frame *frame)
+{
+    if (frame->flags & FRAME_SUFFIXED) {
+        frame->flags &= ~FRAME_SUFFIXED;
+        frame->kind = FRAME_NATIVE;
+    }
+    return true;
+}
+
+void drop_suffixes(struct profile *profile)
+{
+    profile_edit_frames(profile, drop_suffix, NULL);
+}
+
 /* The roots that one side's stacks start at. */
 struct roots {
     size_t threads, others;

@@ -12,6 +12,12 @@ MUST_USE struct error *align_facts(struct profile *differential, const struct pr
  * its source, whether it was inlined, and a thread's ids. */
 void align_frames(struct profile *run, bool keep_lines);
 
+/* Says whether any frame shows its kind in folded text, as "name_[k]" does. */
+bool has_suffixes(const struct profile *profile);
+
+/* Makes "name_[k]" and the like the same frame as "name", once frames are aligned. */
+void drop_suffixes(struct profile *profile);
+
 /* Joins roots that stand for the same thing: the one thread of each side, as when the programs are
  * "old" and "new", or a thread and the plain frame that it becomes in folded text. Returns the
  * names of the latter, as a set from pattern.h. */

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "lib/base/buffer.h"
 #include "lib/profile/alignment.h"
+#include "lib/profile/copy.h"
 #include "lib/profile/functions.h"
 #include "lib/profile/transform.h"
 
@@ -51,21 +51,26 @@ static void measure_functions(struct comparison *comparison, enum side side,
                               const struct profile *run)
 {
     struct function_table table;
-    struct buffer label = {0};
     function_table_init(&table, run, comparison->settings.by_line);
     for (size_t i = 1; i < table.functions.count; i++) {
         const struct function *function = &table.functions.items[i];
-        label.size = 0;
-        buffer_add(&label, function->label);
-        if (profile_frame(run, function->frame)->kind == FRAME_KERNEL)
-            buffer_add_string(&label, frame_suffixes[FRAME_KERNEL]);
-        uint32_t id = interner_add(&comparison->labels, buffer_slice(&label));
+        uint32_t id = interner_add(&comparison->labels, function->label);
         ARRAY_EXTEND(&comparison->series, (size_t)id + 1);
         measure(comparison, run, &comparison->series.items[id].self[side], function->self);
         measure(comparison, run, &comparison->series.items[id].total[side], function->total);
     }
-    buffer_deinit(&label);
     function_table_deinit(&table);
+}
+
+/* The other side may not mark its kernel frames, so a function is known by its bare name. */
+static void measure_without_suffixes(struct comparison *comparison, enum side side,
+                                     const struct profile *run)
+{
+    struct profile bare;
+    profile_copy(&bare, run);
+    drop_suffixes(&bare);
+    measure_functions(comparison, side, &bare);
+    profile_deinit(&bare);
 }
 
 struct error *comparison_add(struct comparison *comparison, enum side which, struct profile *run)
@@ -86,8 +91,10 @@ struct error *comparison_add(struct comparison *comparison, enum side which, str
     side->lost += run->facts.quality[QUALITY_LOST];
     side->units += whole_weight(run) / weights_per_unit(run);
     measure(comparison, run, &side->total, run->tree.total);
+    bool suffixed = has_suffixes(run);
+    side->has_suffixes |= suffixed;
     if (!comparison->settings.skip_functions)
-        measure_functions(comparison, which, run);
+        (suffixed ? measure_without_suffixes : measure_functions)(comparison, which, run);
     return differential_add(&comparison->profile, which, run);
 }
 
@@ -170,6 +177,8 @@ struct error *comparison_finish(struct comparison *comparison)
     else if (comparison->profile.facts.has_samples)
         comparison->noise = NOISE_SAMPLING;
 
+    if (before->has_suffixes != after->has_suffixes)
+        drop_suffixes(&comparison->profile);
     TRY(take_means(comparison));
     bool *thread_names = align_roots(&comparison->profile);
     comparison->total = change_of(comparison, before->total, after->total, SCRUTINY_TOTAL);

@@ -24,6 +24,7 @@ struct comparison_side {
     long double units; /* the size of all its runs, with what filters removed */
     double whole;      /* the mean of that, as a weight of the finished profile */
     uint64_t lost;     /* samples */
+    bool has_suffixes; /* in any of its runs */
     struct series total;
 };
 

@@ -67,6 +67,15 @@ def test_any_two_inputs_line_up(versions, suffix):
     assert verdicts(compare(f"old.{suffix}", versions[1])) == verdicts(compare(*versions))
 
 
+def test_suffixes_on_one_side_only_are_no_change():
+    marked = write("a", "m;read;read_[k];copy_[k] 5\nm;hot_[j];small_[i] 2\n")
+    plain = write("b", "m;read;read;copy 5\nm;hot;small 2\n")
+    for sides in (marked, plain), (plain, marked):
+        assert folded(*sides) == "m;hot;small 2 2\nm;read;read;copy 5 5\n"
+        assert set(verdicts(compare(*sides), "total").values()) == {"same"}
+    assert "m;read;read_[k];copy_[k] 5 5\n" in folded(marked, marked)
+
+
 def test_the_picture_shows_removed_code_and_holds_both_sides(versions):
     run("cflame-diff", *versions, "-o", "diff.svg")
     assert ">gone<" in Path("diff.svg").read_text()
