@@ -4,6 +4,9 @@
 static bool same_code(const struct profile *profile, frame_id left, frame_id right)
 {
     const struct frame *a = profile_frame(profile, left), *b = profile_frame(profile, right);
+    /* perf script's text does not say which module holds an inlined copy. */
+    if (b->kind == FRAME_INLINED && !b->module)
+        return true;
     return profile_module(profile, a->module)->path == profile_module(profile, b->module)->path &&
            (a->kind == FRAME_KERNEL) == (b->kind == FRAME_KERNEL);
 }

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import run
-from samples import MILLISECOND, SHOP
+from samples import MILLISECOND, SHOP, perf_text
 
 
 def report(format, *options, text=SHOP):
@@ -81,3 +81,10 @@ def test_names_stay_text():
     assert "| `a\\|b` |" in markdown and "| `` libc`<img> `` |" in markdown
     names = [function["name"] for function in json.loads(report("json", text=text))["functions"]]
     assert names == ["\x1b[2Jwipe", "a|b", "libc`<img>", "caf\ufffd", "main"]
+
+
+def test_a_function_that_is_sometimes_inlined_has_one_row():
+    text = perf_text([("shop 1/1", "main;hash", 2), ("shop 1/1", "main;serve;hash!", 3)])
+    functions = json.loads(report("json", text=text))["functions"]
+    rows = [(row["module"], row["self_samples"]) for row in functions if row["name"] == "hash"]
+    assert rows == [("/opt/shop", 5)]
