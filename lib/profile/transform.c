@@ -228,6 +228,19 @@ void profile_reverse(struct profile *profile)
     profile->facts.reversed = !profile->facts.reversed;
 }
 
+/* Earlier filters left only a weight behind. That gives a count if all samples weigh alike, as
+ * those of CPU time do. Otherwise the count is unknown, and this returns 0. */
+static uint64_t filtered_samples(const struct profile *profile)
+{
+    const struct facts *facts = &profile->facts;
+    struct tally left = profile->tree.total;
+    if (facts->unit != UNIT_NANOSECONDS || facts->wall_clock || facts->spans ||
+        left.weight < MAX(left.samples, 1))
+        return 0;
+    return (uint64_t)((long double)facts->quality[QUALITY_FILTERED] * left.samples / left.weight +
+                      0.5L);
+}
+
 void profile_weigh_by_samples(struct profile *profile)
 {
     struct facts *facts = &profile->facts;
@@ -239,6 +252,7 @@ void profile_weigh_by_samples(struct profile *profile)
                      "stay");
         return;
     }
+    facts->quality[QUALITY_FILTERED] = filtered_samples(profile);
     for (size_t i = 0; i < profile->tree.nodes.count; i++)
         profile->tree.nodes.items[i].self.weight = profile->tree.nodes.items[i].self.samples;
     for (size_t i = 0; i < profile->baseline.count; i++)
@@ -251,6 +265,6 @@ void profile_weigh_by_samples(struct profile *profile)
     profile->baseline_total.weight = profile->baseline_total.samples;
     facts->unit = UNIT_SAMPLES;
     facts->scale = 0;
-    facts->quality[QUALITY_OFF_CPU] = facts->quality[QUALITY_FILTERED] = 0; /* in the old unit */
+    facts->quality[QUALITY_OFF_CPU] = 0;
     profile_prune(profile); /* blocked time has no samples */
 }

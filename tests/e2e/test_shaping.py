@@ -106,6 +106,11 @@ def test_output_says_how_much_is_left():
     assert "4 samples of 10 samples" in fold(SHOP, "--focus=lex", "--weight=samples").stderr
 
 
+def test_a_filtered_graph_is_still_a_part_when_weighed_by_samples():
+    result = fold(saved("--focus=lex"), "--weight=samples", "--format=text")
+    assert "40.0% of 10 samples" in result.stdout
+
+
 def everything_in(path):
     content = Path(path).read_bytes()
     if path.endswith(".gz"):
