@@ -82,9 +82,23 @@ struct stack_end {
 
 typedef ARRAY(struct stack_end) stack_end_list;
 
-static int compare_stack_ends(const void *a, const void *b)
+/* A radix sort, a byte at a time: qsort() would take longer than all the rest of scaling. */
+static void sort_by_hash(struct stack_end *ends, size_t count)
 {
-    return COMPARE(((const struct stack_end *)a)->hash, ((const struct stack_end *)b)->hash);
+    struct stack_end *spare = memory_new(count, sizeof *spare), *from = ends, *to = spare;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(from[i].hash >> shift) + 1]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[(uint8_t)(from[i].hash >> shift)]++] = from[i];
+        struct stack_end *sorted = to;
+        to = from;
+        from = sorted; /* after an even number of passes, this is `ends` */
+    }
+    free(spare);
 }
 
 /* The order is arbitrary but, unlike that of node ids, the same however the tree was built. */
@@ -109,7 +123,7 @@ static stack_end_list stacks_in_fixed_order(const struct profile *profile)
     }
     free(stacks);
     free(frames);
-    ARRAY_SORT(&ends, compare_stack_ends);
+    sort_by_hash(ends.items, ends.count);
     return ends;
 }
 
