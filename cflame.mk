@@ -4,7 +4,7 @@
 #   CFLAME_NEEDS = bench
 #   include cflame.mk
 #
-# Set CFLAME_NEEDS before the include. docs/diff.md has the rest.
+# Set CFLAME_NEEDS before the include. docs/ci.md has the rest.
 
 # The command to profile, and the targets to build first.
 CFLAME_RUN ?=
