@@ -1,6 +1,10 @@
 /* Rebuilding a profile's tree and weights. */
 #include "lib/profile/transform.h"
 
+enum {
+    REVERSED_GROWTH = 8 /* how many times more nodes a reversed tree seldom passes */
+};
+
 static void move_moments(struct profile *profile, const node_id *places)
 {
     for (size_t i = 0; i < profile->timeline.count; i++)
@@ -28,10 +32,11 @@ static void move_stacks(struct profile *profile, struct call_tree tree, const no
     ARRAY_FREE(&old_baseline);
 }
 
-static void regrow(struct profile *profile, node_placer *place, void *context)
+static void regrow(struct profile *profile, node_placer *place, void *context, size_t likely_nodes)
 {
     struct call_tree tree;
     call_tree_init(&tree);
+    ARRAY_RESERVE(&tree.nodes, likely_nodes);
     node_id *places = memory_zeroed(profile->tree.nodes.count, sizeof *places);
     for (node_id node = 1; node < profile->tree.nodes.count; node++)
         places[node] =
@@ -121,7 +126,7 @@ void profile_prune(struct profile *profile)
 
 void profile_regrow(struct profile *profile, node_placer *place, void *context)
 {
-    regrow(profile, place, context);
+    regrow(profile, place, context, 0);
     profile_prune(profile); /* stacks that moved away may have left nodes that lead to none */
 }
 
@@ -224,7 +229,9 @@ static node_id place_reversed(UNUSED void *context, struct profile *profile, str
 
 void profile_reverse(struct profile *profile)
 {
-    regrow(profile, place_reversed, NULL);
+    /* Stacks share far fewer ends than starts, so the tree grows. Room that is never touched costs
+     * nothing, whereas growing into it step by step would copy the tree over and over. */
+    regrow(profile, place_reversed, NULL, profile->tree.nodes.count * REVERSED_GROWTH);
     profile->facts.reversed = !profile->facts.reversed;
 }
 
