@@ -117,7 +117,8 @@ static struct error *add_point(struct span_reader *reader, const struct measurem
     struct profile *profile = reader->profile;
     uint64_t address = string_table_address(&reader->strings, event->id);
     TRY(string_table_text(&reader->strings, address, STRING_WHOLE, &reader->text));
-    node_id node = find_thread(reader, (int32_t)event->thread)->root;
+    const struct nesting *thread = find_thread(reader, (int32_t)event->thread);
+    node_id node = thread->root;
     struct slice rest = buffer_slice(&reader->text);
     size_t depth = 0;
     do {
@@ -130,6 +131,9 @@ static struct error *add_point(struct span_reader *reader, const struct measurem
     } while (rest.size);
     bool is_integer = measureme_second(event) == MEASUREME_INTEGER;
     profile_add(profile, node, (struct tally){is_integer ? measureme_first(event) : 1, 1});
+    if (!is_integer && profile->detail.timeline) /* an integer has no time */
+        ARRAY_PUSH(&profile->timeline,
+                   (struct moment){measureme_first(event), 1, node, thread->thread});
     return NULL;
 }
 
@@ -154,10 +158,9 @@ static struct error *add_events(struct span_reader *reader)
     }
 }
 
-/* Puts the timeline in order and on the calendar, where other files' spans line up with it. */
-static void finish_spans(struct span_reader *reader)
+/* Puts the timeline in order and on the calendar, where other files' events line up with it. */
+static void finish_timeline(struct profile *profile)
 {
-    struct profile *profile = reader->profile;
     bool is_time = profile->facts.unit == UNIT_NANOSECONDS;
     struct moment *moments = profile->timeline.items;
     for (size_t i = 0, j = profile->timeline.count; i + 1 < j; i++) {
@@ -167,8 +170,6 @@ static void finish_spans(struct span_reader *reader)
     }
     for (size_t i = 0; i < profile->timeline.count; i++)
         moments[i].time = is_time ? moments[i].time + MAX(profile->facts.start, 1) : 0;
-    profile->facts.duration = is_time ? reader->last_end : 0;
-    profile->facts.spans = true;
 }
 
 static void note_count(struct profile *profile, uint64_t count, const char *what)
@@ -225,12 +226,14 @@ static struct error *read_streams(struct span_reader *reader)
         overlaps += reader->threads.items[i].overlaps;
     }
     TRY(error);
+    finish_timeline(profile);
     if (reader->filter) {
         profile_set_fact(profile, FACT_EVENT, slice_of(reader->filter));
         profile->facts.unit = UNIT_EVENTS;
         profile->facts.wall_clock = false;
     } else {
-        finish_spans(reader);
+        profile->facts.duration = profile->facts.unit == UNIT_NANOSECONDS ? reader->last_end : 0;
+        profile->facts.spans = true;
     }
     note_count(profile, overlaps, "spans that overlap the next, and were cut off where it starts");
     note_count(profile, reader->backwards, "spans that end before they start, and were left out");

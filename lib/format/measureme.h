@@ -86,6 +86,7 @@ struct measureme_mapping {
 #define MEASUREME_INSTANT UINT64_C(0xffffffffffff) /* the first is a time */
 #define MEASUREME_INTEGER UINT64_C(0xfffffffffffe) /* the first is a value */
 #define MEASUREME_LAST_TIME UINT64_C(0xfffffffffffd)
+#define MEASUREME_MOST_VALUE UINT64_C(0xffffffffffff)
 
 struct measureme_event {
     uint64_t kind, id; /* strings: a category; a label and its arguments */
