@@ -3,13 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "cmd/message.h"
+#include "lib/base/scan.h"
 #include "lib/base/workers.h"
 #include "lib/record/descriptor.h"
 
@@ -43,7 +43,7 @@ static struct error *open_pseudo_terminal(struct live_output *output)
 struct error *live_output_init(struct live_output *output)
 {
     *output = (struct live_output){
-        .ours = -1, .theirs = -1, .stop = {-1, -1}, .lock = PTHREAD_MUTEX_INITIALIZER};
+        .ours = -1, .theirs = -1, .file = -1, .stop = {-1, -1}, .lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(open_pseudo_terminal(output));
     if (isatty(STDIN_FILENO)) /* the keys are the screen's */
         output->streams[STDIN_FILENO] = MAX(open("/dev/null", O_RDONLY | O_CLOEXEC), 0);
@@ -59,19 +59,36 @@ static void pass_on_kept(struct live_output *output)
     output->kept.size = 0;
 }
 
+/* The file is made only for an output that needs it. */
+static void add_to_file(struct live_output *output, struct slice bytes)
+{
+    if (!output->path)
+        output->file_error = descriptor_temporary(&output->file, &output->path);
+    if (!output->file_error && !descriptor_write(output->file, bytes))
+        output->file_error = error_system(errno, "cannot write %s", output->path);
+}
+
+/* What stays starts with a whole line, unless that is very long. */
+static void file_older_part(struct live_output *output)
+{
+    struct buffer *kept = &output->kept;
+    struct slice older = slice_take(buffer_slice(kept), kept->size - MOST_KEPT);
+    size_t lines = scan_through_last(older, '\n');
+    older.size = older.size - lines < MOST_SHOWN ? lines : older.size;
+    add_to_file(output, older);
+    kept->size -= older.size;
+    memmove(kept->data, kept->data + older.size, kept->size);
+}
+
 /* With the lock held. Returns whether there was anything to read. */
 static bool read_more(struct live_output *output)
 {
-    struct buffer *kept = &output->kept;
-    if (!descriptor_wait(output->ours, 0) || !descriptor_read(output->ours, kept))
+    if (!descriptor_wait(output->ours, 0) || !descriptor_read(output->ours, &output->kept))
         return false;
-    if (output->passes_on) {
+    if (output->passes_on)
         pass_on_kept(output);
-    } else if (kept->size > 2 * (size_t)MOST_KEPT) {
-        output->dropped += kept->size - MOST_KEPT;
-        memmove(kept->data, kept->data + kept->size - MOST_KEPT, MOST_KEPT);
-        kept->size = MOST_KEPT;
-    }
+    else if (output->kept.size > 2 * (size_t)MOST_KEPT)
+        file_older_part(output);
     return true;
 }
 
@@ -116,13 +133,23 @@ void live_output_pass_on(struct live_output *output)
 {
     pthread_mutex_lock(&output->lock);
     read_the_rest(output);
+    if (output->path)
+        add_to_file(output, buffer_slice(&output->kept));
     pass_on_kept(output);
     output->passes_on = true;
     pthread_mutex_unlock(&output->lock);
-    if (output->dropped)
-        message("the first %" PRIu64 " bytes of that output were not kept; redirect it to a file "
-                "to have it all",
-                output->dropped);
+}
+
+static void tell_of_file(const struct live_output *output)
+{
+    if (output->file_error)
+        message("only the end of the command's output was printed, and the rest was not all kept: "
+                "%s",
+                output->file_error->message);
+    else if (output->path)
+        message("only the end of the command's output was printed; all that it wrote behind the "
+                "screen is in %s",
+                output->path);
 }
 
 void live_output_deinit(struct live_output *output)
@@ -130,6 +157,10 @@ void live_output_deinit(struct live_output *output)
     descriptor_close(&output->stop[WRITE_END]);
     if (output->has_thread)
         pthread_join(output->thread, NULL);
+    tell_of_file(output);
+    error_free(output->file_error);
+    free(output->path);
+    descriptor_close(&output->file);
     descriptor_close(&output->stop[READ_END]);
     descriptor_close(&output->ours);
     descriptor_close(&output->theirs);

@@ -2,7 +2,8 @@
  *
  * The command gets a pseudo-terminal instead, so it buffers and colours its output as it would
  * have. Streams that were redirected stay as they are. The output is kept, and is passed on when
- * the screen has closed. cflame's own messages go the same way. */
+ * the screen has closed. cflame's own messages go the same way. An output that is too long to print
+ * goes whole into a temporary file, which is left for the user, and only its end is passed on. */
 #pragma once
 
 #include <pthread.h>
@@ -21,7 +22,9 @@ struct live_output {
     bool has_thread;
     pthread_mutex_t lock; /* for the fields below */
     struct buffer kept;
-    uint64_t dropped; /* bytes, from the start of a very long output */
+    char *path; /* of the file, once there is a need for one */
+    int file;
+    struct error *file_error;
     bool passes_on;
 };
 
@@ -35,4 +38,5 @@ void live_output_copy(struct live_output *output, struct buffer *tail);
 /* Writes what has been kept to the terminal, and from now on whatever else comes. */
 void live_output_pass_on(struct live_output *output);
 
+/* Says where the file is, if there is one. */
 void live_output_deinit(struct live_output *output);

@@ -100,6 +100,18 @@ def test_output_is_kept_off_the_graph(tmux):
 
 
 @with_perf
+def test_a_long_output_is_kept_whole(tmux):
+    lines = "".join(f"{number:0999}\n" for number in range(3000))
+    Path("lines").write_text(lines)
+    tmux.run("env", "TMPDIR=.", *LIVE, "cat", "lines")
+    tmux.expect("exited")
+    tmux.quit()
+    assert lines[-2000:] in tmux.scrollback
+    kept = Path(re.search(r"screen is in (\S+)", tmux.scrollback)[1])
+    assert kept.read_text() == lines and kept.stat().st_mode & 0o777 == 0o600
+
+
+@with_perf
 def test_a_recorder_that_dies(tmux):
     tmux.run(*LIVE, shapes(), "forever", 0, 0)
     wait_for_samples(tmux, 50)
