@@ -148,6 +148,7 @@ struct error *screen_init(void)
                          getenv("TERM") ?: "");
 
     noecho();
+    meta(stdscr, true); /* curses cannot see that the terminal has 8 bits, and would drop one */
     keypad(stdscr, true);
     nodelay(stdscr, true);
     set_escdelay(ESCAPE_PATIENCE);

@@ -147,6 +147,18 @@ def test_saving_the_zoomed_view(view):
     assert Path("app.folded").read_text() == STACKS
 
 
+def test_typing_beyond_ascii(tmux):
+    Path("app.folded").write_text("app;größe 1\napp;日本語 3\n")
+    tmux.run("cflame-view", "app.folded")
+    tmux.expect("▏日本語")
+    tmux.keys("/", "日本é", "BSpace", "Enter")
+    tmux.expect("/日本 +75")
+    tmux.keys("s", "größe.folded", "Enter")
+    tmux.expect("wrote größe.folded")
+    assert Path("größe.folded").read_text() == Path("app.folded").read_text()
+    tmux.quit()
+
+
 def test_diff_shows_what_was_removed_too(tmux):
     Path("old").write_text("main;kept 40\nmain;dropped 20\n")
     Path("new").write_text("main;kept 60\nmain;added 20\n")
