@@ -16,6 +16,7 @@ struct live {
     struct live_feed feed;
     struct viewing viewing;
     struct buffer shown_output;
+    bool shows_output; /* at the last update */
     pthread_t thread;
     atomic_bool asked_to_close, closed, quit;
 
@@ -32,7 +33,9 @@ static bool update(void *context, struct explorer *explorer)
     explorer->status = live->status;
     pthread_mutex_unlock(&live->lock);
     live_feed_deliver(&live->feed, explorer);
-    if (explorer->view == VIEW_OUTPUT) {
+    bool is_being_read = live->shows_output && (explorer->output_scroll || explorer->frozen);
+    live->shows_output = explorer->view == VIEW_OUTPUT;
+    if (live->shows_output && !is_being_read) {
         live_output_copy(&live->output, &live->shown_output);
         explorer->output = buffer_slice(&live->shown_output);
     }

@@ -6,6 +6,8 @@ import signal
 import sys
 from pathlib import Path
 
+import pytest
+
 from harness import DATA, PROGRAMS, parse_folded, run, share
 from recording import (
     assert_all_end, descendants, folded, myself, running, shapes, wait_until, with_perf,
@@ -97,6 +99,23 @@ def test_output_is_kept_off_the_graph(tmux):
     tmux.expect_rows("one", "two", r"\033[9Athree", "1")
     tmux.quit()
     assert "three" in tmux.scrollback and Path("file").read_text() == "filed\n"
+
+
+@with_perf
+@pytest.mark.parametrize("hold, release", [("k", "G"), ("z", "z")])
+def test_output_holds_still_to_be_read(tmux, hold, release):
+    tmux.run(*LIVE, "sh", "-c", "seq 100; until [ -e go ]; do sleep .05; done; seq 101 200")
+    tmux.expect("running")
+    tmux.keys("BTab")
+    tmux.expect_rows("99", "100")
+    tmux.keys(hold)
+    tmux.expect(r"frozen|^99\n\n")
+    Path("go").touch()
+    tmux.expect("exited")
+    tmux.expect_rows("98", "99")
+    tmux.keys(release)
+    tmux.expect_rows("199", "200")
+    tmux.quit()
 
 
 @with_perf
