@@ -22,19 +22,12 @@ static uint64_t take_number(struct slice *text, uint64_t otherwise)
                                                                                         : otherwise;
 }
 
-/* Steps over the chain of processes before a thread, and returns the last one's id. A command line
- * may hold anything, so it ends only where a process or a thread starts. */
-static int32_t take_processes(struct slice *text, int32_t pid)
+static int32_t take_process(struct slice *text, int32_t otherwise)
 {
-    if (!slice_starts_with(*text, SLICE("process ")))
-        return pid;
-    const char *thread = slice_find(*text, SLICE("\";thread ("));
-    struct slice chain = slice_between(text->data, thread ?: slice_end(*text));
-    *text = slice_skip(*text, chain.size + 2);
-    for (const char *next; (next = slice_find(chain, SLICE("\";process ")));)
-        chain = slice_between(next + 2, slice_end(chain));
-    slice_strip_prefix(&chain, SLICE("process "));
-    return (int32_t)take_number(&chain, (uint64_t)pid);
+    if (!slice_strip_prefix(text, SLICE("process ")))
+        return otherwise;
+    struct slice id = slice_split(text, ';');
+    return (int32_t)take_number(&id, (uint64_t)otherwise);
 }
 
 /* Takes a stack and its count. Names may hold line ends, so it runs to a line that has a count. */
@@ -119,7 +112,7 @@ static frame_id add_frame(struct stack_reader *reader, struct slice text)
 static uint64_t read_stack(struct stack_reader *reader, struct slice *text)
 {
     struct profile *profile = reader->profile;
-    int32_t pid = take_processes(text, reader->pid);
+    int32_t pid = take_process(text, reader->pid);
     uint64_t count;
     struct slice stack = take_stack(text, &count);
     if (count == 0)

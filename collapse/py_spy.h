@@ -2,9 +2,8 @@
  * threads, processes and source lines, and in which nothing is escaped:
  *
  *     # process 12 at 100 Hz
- *     process 12:"python job.py";thread (12): MainThread;<module> (job.py:9);work (job.py:4) 37
- *
- * Command lines are dropped, since graphs get shared. */
+ *     process 12;thread (12): MainThread;<module> (job.py:9);work (job.py:4) 37
+ */
 #pragma once
 
 #include "lib/profile/profile.h"

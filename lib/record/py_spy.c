@@ -4,10 +4,12 @@
  * the time between two shifts goes unwatched; that is measured. It is never asked to launch the
  * command, since it would kill it at the end of a shift.
  *
- * Each delivery is one shift: "# process PID at RATE Hz", and then py-spy's folded stacks. */
+ * Each delivery is one shift: "# process PID at RATE Hz", and then py-spy's folded stacks
+ * without their command lines, since recordings get shared. */
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/digits.h"
 #include "lib/base/workers.h"
 #include "lib/record/descriptor.h"
 #include "lib/record/tool.h"
@@ -109,6 +111,24 @@ static struct error *begin_shift(struct spy *spy)
     return error || spy->on_shift ? error : explain(spy);
 }
 
+/* Of the chain of processes before a thread, `process 12:"python job.py";`, only the last one's id
+ * is passed on. A command line may hold anything, so it ends only where a process or a thread
+ * starts. */
+static void take_processes(struct slice *text, struct buffer *stacks)
+{
+    if (!slice_starts_with(*text, SLICE("process ")))
+        return;
+    const char *thread = slice_find(*text, SLICE("\";thread ("));
+    struct slice chain = slice_between(text->data, thread ?: slice_end(*text));
+    *text = slice_skip(*text, chain.size + 2);
+    for (const char *next; (next = slice_find(chain, SLICE("\";process ")));)
+        chain = slice_between(next + 2, slice_end(chain));
+    slice_strip_prefix(&chain, SLICE("process "));
+    struct slice id = slice_take_digits(&chain, 10);
+    if (thread)
+        buffer_format(stacks, "process %.*s;", SLICE_ARGS(id));
+}
+
 /* Passes the stacks on, and takes note of what py-spy says around them. */
 static void deliver_shift(struct spy *spy)
 {
@@ -116,6 +136,7 @@ static void deliver_shift(struct spy *spy)
     struct buffer stacks = {0};
     buffer_format(&stacks, "# process %d at %u Hz\n", spy->pid, recorder->frequency);
     for (struct slice rest = slice_of(buffer_string(&spy->said)); rest.size;) {
+        take_processes(&rest, &stacks);
         struct slice line = slice_split(&rest, '\n');
         const char *errors = slice_find(line, SLICE(" Errors: "));
         if (errors && slice_starts_with(line, SLICE("py-spy> ")))

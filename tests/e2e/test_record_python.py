@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -59,11 +60,15 @@ def test_native_frames(python):
 
 
 def test_subprocesses_show_no_arguments():
-    record("--subprocesses", "--group-by", "process", "--idle", *WORKERS, 3, "child")
+    options = ("--subprocesses", "--group-by", "process", "--idle", "--save-raw", "raw")
+    record(*options, *WORKERS, 3, "child")
     children = {stack[0] for stack in folded() if "in_child (workers.py)" in stack}
     parents = {stack[0] for stack in folded() if "run (subprocess.py)" in stack}
     assert children and parents and not children & parents
     assert not re.search("secret|argument|more", " ".join(frames()))
+    again = run("cflame-collapse", "raw").stdout
+    assert "in_child" in again
+    assert not re.search("secret|argument|more", again + Path("raw").read_text())
 
 
 def test_several_processes(python):
