@@ -9,6 +9,8 @@ const char *const verdict_names[VERDICT_COUNT] = {
 /* Sums of doubles that should be equal differ by less than this share. */
 #define ROUNDING 1e-12
 
+#define FEW_SAMPLES 100.0
+
 void series_add(struct series *series, double value, uint64_t samples)
 {
     series->sum += value;
@@ -39,13 +41,17 @@ static double student_quantile(double freedom, enum scrutiny scrutiny)
     return (1 - along) * rows[row - 1].t[scrutiny] + along * rows[row].t[scrutiny];
 }
 
+static double sample_weight(struct series series)
+{
+    return series.sum > 0 ? series.sampling_variance / series.sum : 0;
+}
+
 /* The variance of one run about the mean. Runs can agree exactly only because samples come whole,
  * so it is at least the variance of that rounding: a sixth of a sample squared. */
 static double spread(struct series series, unsigned runs)
 {
     double seen = (series.sum_of_squares - series.sum * series.sum / runs) / (runs - 1);
-    double sample = series.sum > 0 ? series.sampling_variance / series.sum : 0;
-    return fmax(seen, sample * sample / 6);
+    return fmax(seen, pow(sample_weight(series), 2) / 6);
 }
 
 static double noise_between_runs(struct series before, unsigned runs_before, struct series after,
@@ -66,19 +72,32 @@ static double noise_between_runs(struct series before, unsigned runs_before, str
     return student_quantile(freedom, scrutiny) * sqrt(a + b);
 }
 
+/* The variance that sampling gives the mean of a run, counting at most `most_samples`. */
+static double sampling_variance(struct series series, unsigned runs, double most_samples)
+{
+    if (series.sampling_variance == 0)
+        return 0;
+    return fmin(series.sampling_variance, most_samples * pow(sample_weight(series), 2)) / runs /
+           runs;
+}
+
 struct change change_between(struct series before, unsigned runs_before, struct series after,
                              unsigned runs_after, enum scrutiny scrutiny)
 {
     struct change change = {before.sum / runs_before, after.sum / runs_after};
-    double sampling = sqrt(before.sampling_variance / runs_before / runs_before +
-                           after.sampling_variance / runs_after / runs_after);
-    if (runs_before == 1 && runs_after == 1) {
+    bool has_spread = runs_before > 1 || runs_after > 1;
+    double most_samples = has_spread ? FEW_SAMPLES : INFINITY;
+    double sampling = sqrt(sampling_variance(before, runs_before, most_samples) +
+                           sampling_variance(after, runs_after, most_samples));
+    if (!has_spread) {
         /* Normal intervals of 95% and 99.9%: the wider one also stands in for unseen noise. */
         change.noise = (scrutiny == SCRUTINY_TOTAL ? 1.960 : 3.291) * sampling;
         return change;
     }
     change.noise = noise_between_runs(before, runs_before, after, runs_after, scrutiny);
-    /* The spread holds sampling noise too, but a rare function's few counts can agree by luck. */
+    /* The spread holds sampling noise too, but a rare function's few counts can agree by luck. A
+     * hot function's cannot, and a steady timer gives them far less noise than Poisson counts have.
+     */
     if (scrutiny == SCRUTINY_FUNCTION)
         change.noise = fmax(change.noise, student_quantile(INFINITY, scrutiny) * sampling);
     return change;

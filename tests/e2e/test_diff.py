@@ -135,6 +135,13 @@ def test_the_gate_needs_growth_beyond_both_limit_and_noise(before, after, status
     assert result["gate"]["responsible"] == ["work"] * status
 
 
+def test_steady_runs_show_a_hot_function_grow_but_not_a_rare_one():
+    before = runs("a", [160, 161, 159, 160, 162], rare=1)
+    after = runs("b", [173, 172, 174, 173, 172], rare=2)
+    result = compare("--fail-over=5%", before, after, status=1)
+    assert verdicts(result) == dict(work="grew", rare="noise", main="same")
+
+
 def test_a_focused_gate_names_the_culprit_whatever_the_output():
     before, after = runs("a", [50, 51], other=1000), runs("b", [80, 81], other=1000)
     run("cflame-diff", "--fail-over=5%", before, after)
