@@ -10,9 +10,34 @@
 #include "cmd/options/help.h"
 #include "cmd/options/shared.h"
 
+/* What to print instead of running. */
+enum answer {
+    ANSWER_BASH,
+    ANSWER_ZSH,
+    ANSWER_FISH,
+    ANSWER_HELP,
+    ANSWER_MANUAL,
+    ANSWER_VERSION,
+    ANSWER_NONE,
+};
+
+static void add_version(struct buffer *out, const struct description *command)
+{
+    buffer_format(out, "%s %s\n", command->name, CFLAME_VERSION);
+}
+
+static void (*const answers[])(struct buffer *, const struct description *) = {
+    [ANSWER_BASH] = help_add_bash,     [ANSWER_ZSH] = help_add_zsh,
+    [ANSWER_FISH] = help_add_fish,     [ANSWER_HELP] = help_add_text,
+    [ANSWER_MANUAL] = help_add_manual, [ANSWER_VERSION] = add_version,
+};
+
+static const char *const shells[] = {
+    [ANSWER_BASH] = "bash", [ANSWER_ZSH] = "zsh", [ANSWER_FISH] = "fish", NULL};
+
 struct general_settings {
     enum verbosity verbosity;
-    bool help, version;
+    enum answer answer;
 };
 
 #define FIELD(name) offsetof(struct general_settings, name)
@@ -22,8 +47,12 @@ static const struct option general[] = {
      .constant = VERBOSITY_QUIET},
     {"verbose", 'v', NULL, "say more about what is done", option_constant, FIELD(verbosity),
      .constant = VERBOSITY_DETAILED},
-    {"help", 'h', NULL, "show this help", option_flag, FIELD(help)},
-    {"version", 'V', NULL, "show the version", option_flag, FIELD(version)},
+    {"help", 'h', NULL, "show this help", option_constant, FIELD(answer), .constant = ANSWER_HELP},
+    {"version", 'V', NULL, "show the version", option_constant, FIELD(answer),
+     .constant = ANSWER_VERSION},
+    {"completions", 0, "SHELL", "print the completion script for bash, zsh or fish", option_choice,
+     FIELD(answer), .choices = shells},
+    {"manual", 0, NULL, NULL, option_constant, FIELD(answer), .constant = ANSWER_MANUAL},
 };
 
 static const struct option_group general_options = OPTION_GROUP("General", general);
@@ -51,19 +80,15 @@ static void bind_options(struct parser *parser, const struct command *command,
         ARRAY_PUSH(&parser->bindings, shared[i]);
 }
 
-static struct error *describe(const struct command *command, const struct parser *parser, bool help)
+static struct error *describe(const struct command *command, const struct parser *parser,
+                              enum answer answer)
 {
     struct output output;
     TRY(output_open(&output, "-", 0));
-    if (help) {
-        buffer_add_string(&output.buffer, command->usage);
-        help_add_options(&output.buffer, parser);
-        buffer_add_string(&output.buffer, "\nOutput formats:\n");
-        for (const struct writer *const *writer = writers; *writer; writer++)
-            buffer_format(&output.buffer, "  %-12s%s\n", (*writer)->name, (*writer)->suffix);
-    } else {
-        buffer_format(&output.buffer, "%s %s\n", command->name, CFLAME_VERSION);
-    }
+    struct description description = {command->name, command->usage, command->operand_ends_options,
+                                      options_list(parser)};
+    answers[answer](&output.buffer, &description);
+    ARRAY_FREE(&description.options);
     return output_commit(&output);
 }
 
@@ -74,13 +99,13 @@ void command_start(const struct command *command, char **argv, struct pipeline *
     memory_on_exhaustion(report_exhaustion);
     pipeline_init(pipeline, command->default_output, command->default_format);
 
-    struct general_settings settings = {0};
+    struct general_settings settings = {.answer = ANSWER_NONE};
     struct parser parser = {.operand_ends_options = command->operand_ends_options};
     bind_options(&parser, command, pipeline, &settings);
     struct error *error = parser_run(&parser, argv + 1, &pipeline->operands);
-    bool only_describe = settings.help || settings.version;
+    bool only_describe = settings.answer != ANSWER_NONE;
     if (!error && only_describe)
-        error = describe(command, &parser, settings.help);
+        error = describe(command, &parser, settings.answer);
     ARRAY_FREE(&parser.bindings);
     if (error || only_describe)
         exit(command_finish(command, pipeline, error));

@@ -1,5 +1,7 @@
-/* Laying out the option list of --help. */
+/* Laying out --help. */
 #include "cmd/options/help.h"
+
+#include "render/writer.h"
 
 enum {
     HELP_COLUMN = 30,
@@ -23,38 +25,32 @@ static void add_wrapped(struct buffer *out, size_t column, struct slice text)
     buffer_add_byte(out, '\n');
 }
 
-static void add_option(struct buffer *out, const struct parser *parser, const struct option *option)
+void help_add_spellings(struct buffer *out, const struct listed_option *listed)
 {
-    void *target;
-    bool by_letter =
-        option->letter && parser_find_letter(parser, option->letter, &target) == option;
-    bool by_name = option->name &&
-                   parser_find_name(parser, option->name, strlen(option->name), &target) == option;
-    if (!option->help || (!by_letter && !by_name))
-        return;
-
-    size_t start = out->size;
-    if (by_letter)
-        buffer_format(out, "  -%c%s", option->letter, by_name ? ", " : "");
-    if (by_name)
-        buffer_format(out, "%s--%s", by_letter ? "" : "      ", option->name);
-    if (option->value && option->value[0] == '[')
-        buffer_format(out, "[%s%s", by_name ? "=" : "", option->value + 1);
-    else if (option->value)
+    const struct option *option = listed->option;
+    if (listed->letter)
+        buffer_format(out, "-%c%s", listed->letter, listed->name ? ", " : "");
+    if (listed->name)
+        buffer_format(out, "--%s", listed->name);
+    if (option_needs_value(option))
         buffer_format(out, " %s", option->value);
-    add_wrapped(out, out->size - start, slice_of(option->help));
+    else if (option->value)
+        buffer_format(out, "[%s%s", listed->name ? "=" : "", option->value + 1);
 }
 
-void help_add_options(struct buffer *out, const struct parser *parser)
+void help_add_text(struct buffer *out, const struct description *command)
 {
-    for (size_t i = 0; i < parser->bindings.count; i++) {
-        const struct option_group *group = parser->bindings.items[i].group;
-        size_t before_title = out->size;
-        buffer_format(out, "\n%s:\n", group->title);
-        size_t after_title = out->size;
-        for (size_t j = 0; j < group->count; j++)
-            add_option(out, parser, &group->options[j]);
-        if (out->size == after_title)
-            out->size = before_title;
+    buffer_add_string(out, command->usage);
+    for (size_t i = 0; i < command->options.count; i++) {
+        const struct listed_option *listed = &command->options.items[i];
+        if (listed->title)
+            buffer_format(out, "\n%s:\n", listed->title);
+        size_t start = out->size;
+        buffer_add_string(out, listed->letter ? "  " : "      ");
+        help_add_spellings(out, listed);
+        add_wrapped(out, out->size - start, slice_of(listed->option->help));
     }
+    buffer_add_string(out, "\nOutput formats:\n");
+    for (const struct writer *const *writer = writers; *writer; writer++)
+        buffer_format(out, "  %-12s%s\n", (*writer)->name, (*writer)->suffix);
 }

@@ -28,6 +28,11 @@ struct option {
     const char *instead;        /* for option_refused() */
 };
 
+static inline bool option_needs_value(const struct option *option)
+{
+    return option->value && option->value[0] != '[';
+}
+
 struct option_group {
     const char *title;
     const struct option *options;

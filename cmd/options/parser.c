@@ -39,7 +39,7 @@ static struct error *apply(const struct option *option, void *target, const char
     const char *value = attached;
     if (attached && !option->value)
         return error_new("takes no value");
-    if (!attached && option->value && option->value[0] != '[' && option->set != option_refused) {
+    if (!attached && option_needs_value(option) && option->set != option_refused) {
         if (!**rest)
             return error_new("needs a value (%s)", option->value);
         value = *(*rest)++;
