@@ -1,4 +1,4 @@
-# Targets: all, test, lint, bench, install, clean. README.md says what each does.
+# Targets: all, test, lint, bench, install, uninstall, dist, deb, clean.
 #
 #   SANITIZE=address,undefined   build with these sanitizers, in a folder of its own
 #   PORTABLE=1                   leave out the Linux-only parts, as on macOS and FreeBSD
@@ -56,7 +56,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 silent := $(findstring s,$(firstword -$(MAKEFLAGS)))
 step = @mkdir -p $(@D); $(if $(V),set -x;,$(if $(silent),,echo '  $(1) $@';))
 
-.PHONY: all install clean check-packages list-missing
+.PHONY: all clean check-packages list-missing
 all: $(COMMANDS)
 
 check-packages:
@@ -78,12 +78,8 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/flags | $(GENERATED)
 $(BUILD)/bin/%: $(BUILD)/objects/cmd/%.o $(call objects_of,$(SOURCES))
 	$(call step,LINK) $(LINK) -o $@ $^ $(OWN_LIBS) $(LDLIBS)
 
-install: all
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(COMMANDS) '$(DESTDIR)$(PREFIX)/bin'
-
 clean:
 	rm -rf build $(BUILD)
 
-include mk/test.mk mk/lint.mk mk/bench.mk
+include mk/test.mk mk/lint.mk mk/bench.mk mk/install.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

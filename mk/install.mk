@@ -1,0 +1,42 @@
+# `make install` and `make uninstall`, under DESTDIR and PREFIX; `make dist` and `make deb`.
+# A part with files of its own adds a prerequisite to `install`.
+
+NAMES := $(notdir $(COMMANDS))
+SHARE = $(DESTDIR)$(PREFIX)/share
+TEST_NEEDS += command:groff:groff-base command:zsh:zsh command:fish:fish \
+	command:dpkg-shlibdeps:dpkg-dev
+
+# $(call describe,OPTIONS,FILE) saves what each command prints for OPTIONS; % in FILE is its name.
+describe = install -d '$(SHARE)/$(dir $(2))' $(foreach name,$(NAMES), \
+	&& $(BUILD)/bin/$(name) $(1) >'$(SHARE)/$(subst %,$(name),$(2))' \
+	&& chmod 644 '$(SHARE)/$(subst %,$(name),$(2))')
+
+.PHONY: install uninstall dist deb
+install: all
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(SHARE)/doc/cflame/docs' '$(SHARE)/doc/cflame/examples'
+	install -m 755 $(COMMANDS) '$(DESTDIR)$(PREFIX)/bin'
+	install -m 644 README.md CHANGELOG.md LICENSE '$(SHARE)/doc/cflame'
+	install -m 644 docs/* '$(SHARE)/doc/cflame/docs'
+	install -m 644 examples/* '$(SHARE)/doc/cflame/examples'
+	@$(call describe,--manual,man/man1/%.1)
+	@$(call describe,--completions bash,bash-completion/completions/%)
+	@$(call describe,--completions zsh,zsh/site-functions/_%)
+	@$(call describe,--completions fish,fish/vendor_completions.d/%.fish)
+
+# Removes just what an installation into an empty folder puts there.
+uninstall:
+	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && $(MAKE) -s install DESTDIR="$$stage" && \
+	cd "$$stage" && find . ! -type d -exec sh -c 'rm -f "$$0/$$1"' '$(abspath $(DESTDIR))' {} \; && \
+	find . -depth -type d \( -name cflame -o -path '*/cflame/*' \) \
+		-exec sh -c '[ ! -d "$$0/$$1" ] || rmdir "$$0/$$1"' '$(abspath $(DESTDIR))' {} \;
+
+# Of the last commit.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=cflame-$(VERSION)/ -o $(BUILD)/cflame-$(VERSION).tar.gz HEAD
+
+deb: all
+	@scripts/missing --explain command:dpkg-shlibdeps:dpkg-dev
+	rm -rf $(BUILD)/deb
+	$(MAKE) -s install DESTDIR='$(abspath $(BUILD))/deb/debian/cflame' PREFIX=/usr
+	scripts/package-deb $(BUILD)/deb $(VERSION) $(BUILD)

@@ -1,0 +1,112 @@
+"""Installing, and the man pages and completions that are made from the option tables."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, PORTABLE, ROOT, SANITIZED, need, run
+
+COMMANDS = ["cflame", "cflame-collapse", "cflame-render", "cflame-diff", "cflame-view"]
+
+only_usual_build = pytest.mark.skipif(SANITIZED or PORTABLE, reason="others are not installed")
+
+
+def output_of(*command, **options):
+    need(shutil.which(command[0]), command[0])
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout + result.stderr
+
+
+def make(*arguments):
+    environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
+    return output_of("make", "-s", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *arguments,
+                     env=environment)
+
+
+def options_in_help(command):
+    found = set(re.findall(r"^  (?:-\w, |    )(--[\w-]+)", run(command, "--help").stdout, re.M))
+    assert {"--output", "--focus", "--version"} <= found
+    return found
+
+
+def save_completions(command, shell, name):
+    Path(name).write_text(run(command, "--completions", shell).stdout)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_man_page_has_every_option_and_no_warning(command):
+    page = output_of("groff", "-man", "-ww", "-Tascii", "-P-cbou",
+                     input=run(command, "--manual").stdout)
+    assert "warning" not in page and re.search(rf"NAME\n +{command} - [a-z]", page)
+    assert options_in_help(command) <= set(re.findall(r"--[\w-]+", page))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_bash_completes_options_and_their_values(command):
+    def offered(before, word):
+        script = f'. ./script; _{command} {command} "{word}" {before}; echo "${{COMPREPLY[@]}}"'
+        return output_of("bash", "-c", script).split()
+
+    save_completions(command, "bash", "script")
+    assert set(offered(command, "--")) == options_in_help(command)
+    assert offered("--group-by", "n") == ["name", "none"]
+    assert offered("--format", "sp") == ["speedscope"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_fish_completes_options_and_their_values(command):
+    def offered(line):
+        text = output_of("fish", "--no-config", "-c", f"source script; complete -C '{line}'",
+                         env={**os.environ, "HOME": os.getcwd()})
+        return {row.split("\t")[0] for row in text.splitlines()}
+
+    save_completions(command, "fish", "script")
+    assert options_in_help(command) <= offered(f"{command} --")
+    assert {"name", "none"} <= offered(f"{command} --group-by n")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_zsh_gets_a_specification_of_each_option(command):
+    save_completions(command, "zsh", "script")
+    given = output_of("zsh", "-fc", '_arguments() { print -rl -- "$@" }; . ./script')
+    assert set(re.findall(r"^\*(--[\w-]+)", given, re.M)) == options_in_help(command)
+    assert re.search(r"^\*--group-by=\[.*\]:value:\(name process thread none\)$", given, re.M)
+
+
+def assert_works(prefix):
+    for command in COMMANDS:
+        assert output_of(prefix / "bin" / command, "--version").startswith(f"{command} ")
+    for recorder in ("perf",):
+        output_of(prefix / "bin" / "cflame", "--recorder", recorder, "-o", "out.folded",
+                  "awk", "BEGIN { for (i = 0; i < 3000000; i++) sum += i }")
+        assert "awk;" in Path("out.folded").read_text()
+
+
+@only_usual_build
+def test_an_installation_works_and_uninstall_removes_only_it():
+    stage = Path("stage").resolve()
+    prefix = stage / "opt" / "tools"
+    (prefix / "bin").mkdir(parents=True)
+    (prefix / "bin" / "other").touch()
+    make("install", f"DESTDIR={stage}", "PREFIX=/opt/tools")
+    assert_works(prefix)
+    assert (prefix / "share" / "man" / "man1" / "cflame-diff.1").exists()
+
+    make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/tools")
+    assert [path for path in stage.rglob("*") if not path.is_dir()] == [prefix / "bin" / "other"]
+    assert not list(stage.rglob("cflame"))
+
+
+@only_usual_build
+def test_the_debian_package_names_its_libraries_and_works():
+    make("deb")
+    package = max(BUILD.glob("cflame_*.deb"), key=os.path.getmtime)
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    assert "libc6" in depends and "libdw1" in depends
+    output_of("dpkg-deb", "--extract", package, "root")
+    assert_works(Path("root/usr").resolve())
