@@ -1,6 +1,7 @@
-/* Filtering folded stacks through the user's command. */
+/* Filtering folded stacks through the user's command, and keeping them if the rest fails. */
 #include "cmd/session/post_process.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "cmd/message.h"
@@ -18,13 +19,22 @@ struct error *post_process_check(const struct pipeline *pipeline, const char *co
     return NULL;
 }
 
-static struct error *write_folded(const struct pipeline *pipeline, const struct profile *profile,
-                                  const char *path)
+/* Writes folded stacks to a new private file. The caller frees `*path`, even after an error. */
+static struct error *set_aside(const struct pipeline *pipeline, const struct profile *profile,
+                               char **path)
 {
+    int fd;
+    TRY(descriptor_temporary(&fd, path));
+    close(fd);
     struct output output;
-    TRY(output_open(&output, path, 0600));
-    struct error *error = writer_named("folded")->write(profile, &pipeline->render, &output);
-    return error_first(error, output_commit(&output));
+    struct error *error = output_open(&output, *path, 0600);
+    if (!error) {
+        error = writer_named("folded")->write(profile, &pipeline->render, &output);
+        error = error_first(error, output_commit(&output));
+    }
+    if (error)
+        unlink(*path);
+    return error;
 }
 
 /* `stacks` is a descriptor for the standard input of the command. */
@@ -71,12 +81,9 @@ static void restore_facts(struct profile *filtered, const struct profile *origin
 static struct error *filter(const struct pipeline *pipeline, const char *command,
                             const struct profile *profile, struct profile *filtered)
 {
-    int fd;
     char *path;
     struct input stacks;
-    struct error *error = descriptor_temporary(&fd, &path);
-    descriptor_close(&fd);
-    error = error ?: write_folded(pipeline, profile, path) ?: input_open(&stacks, path);
+    struct error *error = set_aside(pipeline, profile, &path) ?: input_open(&stacks, path);
     if (!error) {
         error = run_filter(pipeline, command, stacks.fd, filtered);
         input_close(&stacks);
@@ -89,6 +96,24 @@ static struct error *filter(const struct pipeline *pipeline, const char *command
     return error;
 }
 
+/* The outputs were checked at the start, but a folder can go or a disk fill up meanwhile, and a
+ * recording may be hard to make again. */
+static struct error *write_or_rescue(const struct pipeline *pipeline, const struct profile *profile)
+{
+    struct error *error = pipeline_write(pipeline, profile);
+    if (!error || !error->system_code || error->system_code == EPIPE || profile_is_empty(profile))
+        return error;
+    char *path;
+    struct error *not_rescued = set_aside(pipeline, profile, &path);
+    if (!not_rescued)
+        error = error_first(error_new("%s\nThe stacks are in %s, which cflame-render can draw",
+                                      error->message, path),
+                            error);
+    error_free(not_rescued);
+    free(path);
+    return error;
+}
+
 struct error *post_process_and_write(const struct pipeline *pipeline, const char *command,
                                      struct profile *profile)
 {
@@ -96,7 +121,7 @@ struct error *post_process_and_write(const struct pipeline *pipeline, const char
     struct profile filtered;
     profile_init(&filtered, profile->detail);
     struct error *error = command ? filter(pipeline, command, profile, &filtered) : NULL;
-    error = error ?: pipeline_write(pipeline, command ? &filtered : profile);
+    error = error ?: write_or_rescue(pipeline, command ? &filtered : profile);
     profile_deinit(&filtered);
     TRY(error);
 

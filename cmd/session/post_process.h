@@ -8,6 +8,7 @@
 MUST_USE struct error *post_process_check(const struct pipeline *pipeline, const char *command);
 
 /* Shapes, filters, writes and opens. If the command fails nothing is written, since it may have
- * been meant to remove something; the error names a private file with the unfiltered stacks. */
+ * been meant to remove something; the error names a private file with the unfiltered stacks. If an
+ * output cannot be written, it names one with the stacks that were to go there. */
 MUST_USE struct error *post_process_and_write(const struct pipeline *pipeline, const char *command,
                                               struct profile *profile);

@@ -229,6 +229,16 @@ def test_a_full_disk_for_the_raw_file_does_not_cost_the_graph():
     assert "No space left" in result.stderr and milliseconds(folded(), "in_thread") > 35
 
 
+def test_an_output_that_can_no_longer_be_written_does_not_cost_the_recording(monkeypatch):
+    monkeypatch.setenv("TMPDIR", os.getcwd())
+    os.mkdir("build")
+    cleaning = f"{shapes()} threads 1 50000; rmdir build"
+    stderr = run("cflame", "-o", "build/out.svg", "sh", "-c", cleaning, status=125).stderr
+    kept = re.search(r"cannot write build/out.svg: .*\n *The stacks are in (.*), which", stderr)[1]
+    assert milliseconds(folded(kept), "in_thread") > 35 and os.stat(kept).st_mode & 0o777 == 0o600
+    assert "in_thread" in run("cflame-render", kept).stdout
+
+
 def test_post_process():
     myself().record("--post-process", "sed 's/in_thread/a b/'", shapes(), "threads", 1, 50000)
     assert milliseconds(folded(), "a b") > 35 and not milliseconds(folded(), "in_thread")
