@@ -194,7 +194,7 @@ static struct error *draw(struct recording *recording)
                                        &collector->profile);
         summary_show(&findings, error == NULL);
     }
-    return error_first(error, raw_file_commit(&recording->raw_file));
+    return error_first(error, recording->not_saved);
 }
 
 static struct ending ending_of(const struct recording *recording)
@@ -213,7 +213,7 @@ static struct error *record(struct recording *recording, struct ending *ending)
     TRY(prepare(recording, ending));
     TRY(start(recording));
     TRY(recording_loop(recording));
-    TRY(refuse_command(workload_exec_error(&recording->workload), ending));
+    TRY(refuse_command(recording->not_run, ending));
     struct error *error = draw(recording);
     *ending = ending_of(recording);
     recording_end_workload(recording);

@@ -84,6 +84,8 @@ struct recording {
     bool knows_cpu_time;
     struct cpu_time cpu_time; /* used before the span; once stopped, within it */
     struct error *partial;    /* why the recorder stopped early, if it did */
+    struct error *not_run;    /* why the workload's exec failed, if it did */
+    struct error *not_saved;  /* why the raw file could not be written, if so */
 };
 
 /* Gives a profile the command, the recorder and the rate. Any thread may call it. */
@@ -95,8 +97,9 @@ void recording_mark_partial(const struct recording *recording, struct profile *p
 /* Both of those, and the facts of the whole span. For once the recorder has stopped. */
 void recording_add_facts(const struct recording *recording, struct profile *profile);
 
-/* Releases the workload and runs until the recorder has stopped, the collector has its profile,
- * and the workload, unless it timed out, has ended. It fails only if it could not start. */
+/* Releases the workload and runs until the recorder has stopped, the raw file is written, the
+ * collector has its profile, and the workload, unless it timed out, has ended. It fails only if it
+ * could not start. */
 MUST_USE struct error *recording_loop(struct recording *recording);
 
 /* Asks a workload that timed out to end, and waits a little for that. */

@@ -256,6 +256,9 @@ struct error *recording_loop(struct recording *recording)
     }
     signals_obey_from(clock_now() + SIGNAL_GRACE);
     stop_recorder(recording, false);
+    recording->not_run = workload_exec_error(&recording->workload);
+    if (!recording->not_run) /* now, in case the user gives up on the graph */
+        recording->not_saved = raw_file_commit(&recording->raw_file);
     wait_for_profile(recording);
     if (spectator)
         spectator->finish(spectator);

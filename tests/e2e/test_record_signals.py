@@ -194,8 +194,8 @@ def test_a_workload_never_runs_if_cflame_dies_first():
     assert not Path("ran").exists()
 
 
-def test_a_late_signal_gives_up_without_leaving_half_a_graph():
-    process = myself().start("--post-process", "exec sleep 90 2>&-", "true",
+def test_a_late_signal_gives_up_on_the_graph_but_not_on_the_raw_file():
+    process = myself().start("--post-process", "exec sleep 90 2>&-", "--save-raw", "raw", "true",
                              env={**os.environ, "TMPDIR": os.getcwd()})
     sleeper = descendant_named(process.pid, "sleep")
     time.sleep(1.1)
@@ -203,6 +203,7 @@ def test_a_late_signal_gives_up_without_leaving_half_a_graph():
     finish(process, -SIGTERM)
     os.kill(sleeper, SIGKILL)
     assert not Path("out.folded").exists()
+    assert Path("raw").read_bytes().startswith(b"PERFILE2")
 
 
 def test_the_status_line_spares_the_workloads_output():
