@@ -15,9 +15,9 @@
 
 static const struct {
     int number;
-    bool asks_to_end;
+    bool asks_to_end; /* a hangup does not: whoever lost the terminal still wants the graph */
 } caught[] = {
-    {SIGINT, true},   {SIGTERM, true},  {SIGHUP, true},   {SIGQUIT, true},
+    {SIGINT, true},   {SIGTERM, true},  {SIGHUP, false},  {SIGQUIT, true},
     {SIGUSR1, false}, {SIGUSR2, false}, {SIGTSTP, false}, {SIGCONT, false},
 };
 

@@ -34,5 +34,5 @@ void signals_relay(int number, const struct workload *workload);
 /* Stops this process as Ctrl-Z does, and returns when it is continued. */
 void signals_suspend(void);
 
-/* From `time` on, a signal that asks cflame to end does so, after removing unfinished output. */
+/* From `time` on, INT, TERM and QUIT end cflame, after removing unfinished output. */
 void signals_obey_from(uint64_t time);

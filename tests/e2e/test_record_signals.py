@@ -206,6 +206,14 @@ def test_a_late_signal_gives_up_on_the_graph_but_not_on_the_raw_file():
     assert Path("raw").read_bytes().startswith(b"PERFILE2")
 
 
+def test_a_late_hangup_does_not_cost_the_graph():
+    process = myself().start("--post-process", "sleep 1.1; kill -HUP $PPID; cat",
+                             shapes(), "threads", 1, 50000,
+                             preexec_fn=lambda: signal.signal(SIGHUP, signal.SIG_DFL))
+    finish(process)
+    assert milliseconds(folded(), "in_thread") > 35
+
+
 def test_the_status_line_spares_the_workloads_output():
     with Terminal(myself()) as terminal:
         terminal.record("sh", "-c", "printf 'Your %s: ' name; read -r name; echo \"Hello, $name\"")
