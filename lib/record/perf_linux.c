@@ -84,6 +84,7 @@ static const struct tool_kind perf_tool = {
     .to_install = "Debian: sudo apt-get install linux-perf. Ubuntu: sudo apt-get install "
                   "linux-tools-$(uname -r). Fedora: sudo dnf install perf",
     .stop_command = "stop\n",
+    .patience = 5 * SECOND,
     .take_output = take_output,
     .take_log_line = take_log_line,
 };

@@ -12,7 +12,7 @@
 #include "lib/record/descriptor.h"
 
 #define NUDGE_INTERVAL (250 * MILLISECOND)
-#define STOP_PATIENCE (20 * SECOND) /* of silence; dtrace names frames before it prints them */
+#define USUAL_PATIENCE (20 * SECOND) /* dtrace, for one, names frames before it prints them */
 
 enum {
     READ_SIZE = 256 << 10, /* stays in the cache until it is trimmed */
@@ -95,7 +95,9 @@ static void pass_on(struct drain *drain)
         drain->announced = descriptor_write(tool->news[WRITE_END], SLICE("!"));
     if (drain->announced && drain->out.size) {
         const struct recorder_client *client = &tool->recorder->client;
+        tool->delivering = true;
         client->deliver(client->context, 0, buffer_slice(&drain->out));
+        tool->delivering = false;
         drain->out.size = 0;
     }
 }
@@ -230,10 +232,12 @@ static bool wait_for_end(struct tool *tool)
     else if (tool->kind->stop_command)
         tool_tell(tool, tool->kind->stop_command);
 
-    uint64_t asked = clock_now();
+    /* Time in which we were not listening, being stopped or busy ourselves, is no silence. */
+    uint64_t silence = 0, heard = 0;
     while (!descriptor_wait(tool->news[READ_END], NUDGE_INTERVAL)) {
-        uint64_t heard = tool->last_heard;
-        if (clock_now() - MAX(asked, heard) > STOP_PATIENCE) {
+        silence = tool->delivering || heard != tool->last_heard ? 0 : silence + NUDGE_INTERVAL;
+        heard = tool->last_heard;
+        if (silence >= (tool->kind->patience ?: USUAL_PATIENCE)) {
             tool->abandoned = true;
         } else if (!signalled) { /* only once: at a second SIGINT, dtrace drops its output */
             kill(tool->child.pid, SIGINT);

@@ -14,6 +14,7 @@ struct tool_kind {
     const char *variable; /* of the environment, which can name another program */
     const char *to_install;
     const char *stop_command; /* on its standard input; without one, it gets SIGINT */
+    uint64_t patience; /* optional: once asked to stop, it is killed after this much silence */
 
     /* These two run on the draining thread, and may set `seems_ready` and `signed_off`. */
 
@@ -47,7 +48,7 @@ struct tool {
     bool draining;
     struct error *bad_output;
     _Atomic uint64_t last_heard;
-    atomic_bool abandoned;
+    atomic_bool delivering, abandoned;
 };
 
 /* Finds the program. */

@@ -212,6 +212,24 @@ def test_a_set_uid_program_ends_the_sampling():
     assert_says(ordinary_user().record(sleep, "0.5").stderr, "stopped by itself", "set-uid")
 
 
+def test_only_a_recorder_that_hangs_is_killed():
+    """Both take seconds of waiting, so they run side by side."""
+    os.mkfifo("unread")
+    with open(os.open("unread", os.O_RDONLY | os.O_NONBLOCK), "rb") as unread:
+        held_up = myself().start("--save-raw", "unread", shapes(), "deep", 40, 50000)
+        assert held_up.stdout.readline()  # the workload's last words
+        hanging = with_perf_as("trap '' INT; perf \"$@\"; exec sleep 90")
+        stderr = myself().record(shapes(), "threads", 1, 50000, env=hanging).stderr
+        assert_says(stderr, "did not stop when asked, and was killed", "the graph is partial")
+        assert milliseconds(folded(), "in_thread") > 35
+
+        time.sleep(0.5)
+        assert held_up.poll() is None
+        os.set_blocking(unread.fileno(), True)
+        unread.read()
+    assert "partial" not in finish(held_up).stderr
+
+
 def test_few_samples():
     stderr = myself().record(shapes(), "threads", 1, 20000).stderr
     assert_says(stderr, "so few samples give only rough shares", "--freq")
