@@ -66,6 +66,15 @@ static struct error *take_output(struct tool *tool, struct slice bytes, struct b
     return NULL;
 }
 
+/* These are about perf's own names for kernel frames, which cflame does not use. Among its last
+ * words they would pass for the cause of its end. */
+static bool is_about_kallsyms(struct slice line)
+{
+    return slice_starts_with(line, SLICE("Couldn't record kernel reference relocation symbol")) ||
+           slice_starts_with(line, SLICE("Symbol resolution may be skewed")) ||
+           slice_starts_with(line, SLICE("Check /proc/kallsyms permission"));
+}
+
 static bool take_log_line(struct tool *tool, struct slice line)
 {
     struct perf *perf = tool->recorder->state;
@@ -75,7 +84,7 @@ static bool take_log_line(struct tool *tool, struct slice line)
     tool->seems_ready |= acknowledged;
     tool->signed_off |= slice_starts_with(line, SLICE("[ perf record: Captured and wrote"));
     perf->prints_usage |= slice_starts_with(slice_trim(line), SLICE("Usage: perf"));
-    return !acknowledged && !perf->prints_usage;
+    return !acknowledged && !perf->prints_usage && !is_about_kallsyms(line);
 }
 
 static const struct tool_kind perf_tool = {
@@ -104,7 +113,8 @@ static void raise_limits(void)
 }
 
 /* Nine tenths of perf's start-up go on reading /proc/kallsyms, up to three times over, for records
- * that cflame does not need. Root can give perf, and perf alone, an empty file in its place. */
+ * that cflame does not need. Root can give perf, and perf alone, an empty file in its place. The
+ * namespace starts out sharing its mounts with ours, so nothing is mounted until that is undone. */
 static void raise_limits_and_hide_kallsyms(void)
 {
     raise_limits();

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import parse_folded, run, share
+from harness import need, parse_folded, run, share
 from recording import (
     descendant_named, finish, folded, in_shared_folder, milliseconds, myself, ordinary_user,
-    process_facts, root, running, shapes, wait_until_recording, with_perf, with_perf_as,
+    process_facts, root, running, script, shapes, wait_until_recording, with_perf, with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
@@ -259,6 +259,20 @@ def test_flamegraph_rs_flags():
         "--subtitle", "s", "--skip-after", "in_thread", "-F", 997, "--output", "x.svg", "--",
         shapes(), "threads", 1, 50000)
     assert "A title" in Path("x.svg").read_text()
+
+
+def test_kernel_symbols_are_hidden_from_perf_alone():
+    """With shared mounts, as systemd has them, a careless mount would spread to everyone."""
+    unshare = ["unshare", "--mount", "--propagation", "private"]
+    account = root()
+    need(subprocess.run([*unshare, "true"]).returncode == 0, "a mount namespace")
+    look = "head -c 9 /proc/kallsyms | wc -c >"
+    command = account.command("sh", "-c", f"{look} workload; {shapes()} in-kernel 0 50000")
+    sharing = script(f'mount --make-rshared / && "$@" && {look} afterwards', "sharing")
+    subprocess.run([*unshare, sharing, *command], check=True,
+                   env=with_perf_as(f'{look} recorder; exec perf "$@"'))
+    seen = [int(Path(name).read_text()) for name in ("recorder", "workload", "afterwards")]
+    assert seen == [0, 9, 9] and share(folded(), "main", "vfs_read") > 50
 
 
 def test_root_needs_no_sudo():

@@ -150,7 +150,7 @@ def test_a_dead_recorder_fails_an_attach_and_marks_the_picture(number):
         process = myself().start("--pid", target.pid, "-o", "out.svg")
         wait_until_recording(process)
         os.kill(descendant_named(process.pid, "perf"), number)
-        finish(process, 125)
+        assert "kallsyms" not in finish(process, 125).stderr
     assert f"perf was killed by signal {int(number)}" in Path("out.svg").read_text()
 
 
