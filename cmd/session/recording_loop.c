@@ -272,6 +272,7 @@ void recording_end_workload(struct recording *recording)
         return;
     signals_obey_from(UINT64_MAX);
     workload_signal(workload, SIGTERM);
+    workload_signal(workload, SIGCONT); /* or a stopped one would never see it */
     uint64_t deadline = clock_now() + TERMINATION_PATIENCE;
     for (uint64_t now; !workload->ended && (now = clock_now()) < deadline;) {
         signals_wait(MIN(deadline - now, TICK));

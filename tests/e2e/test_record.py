@@ -191,6 +191,12 @@ def test_duration_draws_and_then_ends_the_command():
     assert 0 < milliseconds(folded(), "forever") <= 510
 
 
+def test_duration_ends_a_stopped_command():
+    shell = "trap 'echo ended; exit' TERM; exec 2>&-; kill -STOP $$"
+    result = myself().record("-d", "0.3", "sh", "-c", shell)
+    assert result.stdout == "ended\n" and "still runs" not in result.stderr
+
+
 def test_duration_says_when_the_command_runs_on():
     process = myself().start("-d", "0.2", "sh", "-c", "trap '' TERM; exec sleep 90 >&- 2>&-")
     sleeper = descendant_named(process.pid, "sleep")
