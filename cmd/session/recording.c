@@ -131,6 +131,7 @@ static struct error *start(struct recording *recording)
     descriptor_fill_standard();
     command_guard_outputs();
     TRY(signals_init(recording->request.held));
+    TRY(status_line_init(&recording->status_line));
     if (settings->raw_path)
         TRY(raw_file_open(&recording->raw_file, settings->raw_path, settings->compression_level));
 
@@ -228,6 +229,7 @@ static void recording_deinit(struct recording *recording)
     if (recording->choice)
         recording->choice->recorder->deinit(&recording->recorder);
     collector_deinit(&recording->collector);
+    status_line_deinit(&recording->status_line);
     signals_deinit();
     raw_file_deinit(&recording->raw_file);
     sudo_deinit(&recording->sudo);

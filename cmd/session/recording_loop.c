@@ -61,7 +61,7 @@ static void stop_recorder(struct recording *recording, bool surprise)
     if (recording->stopped)
         return;
     recording->stopped = true;
-    status_line_hide(&recording->status_line);
+    status_line_end(&recording->status_line);
     uint64_t now = clock_now();
     recording->span.until = MAX(recording->span.from, MIN(recording->span.until, now));
     measure_cpu_time(recording);

@@ -218,9 +218,30 @@ def test_the_status_line_spares_the_workloads_output():
     with Terminal(myself()) as terminal:
         terminal.record("sh", "-c", "printf 'Your %s: ' name; read -r name; echo \"Hello, $name\"")
         prompt = terminal.expect("Your name: ").end()
-        terminal.expect(r"\x1b\[1;23r\x1b\[24;1H\x1b\[2Kcflame: recording for .*? lost\x1b8")
+        terminal.expect(r"\x1b\[1;23r\x1b\[999;1H\x1b\[2Kcflame: recording for .*? lost\x1b8")
         drawn = terminal.screen[prompt:terminal.seen]
         assert re.sub(r"\x1b7.*?\x1b8", "", drawn) == "\x1bD\x1b[A"  # the cursor has not moved
         terminal.type("Ada\n")
         terminal.expect(r"Hello, Ada(?s:.*)\x1b\[r")  # all rows scroll again
+        assert terminal.status() == 0
+
+
+def test_a_killed_cflame_gives_the_status_row_back():
+    with Terminal(myself()) as terminal:
+        terminal.record("cat")
+        terminal.expect("recording for")
+        processes = descendants(terminal.shell.pid)
+        os.killpg(descendant_named(terminal.shell.pid, "cflame"), SIGKILL)
+        terminal.expect(r"\x1b\[r\x1b\[999;1H\x1b\[2K")
+        assert_all_end(processes)
+
+
+def test_a_status_that_a_pager_puts_back_is_cleared():
+    with Terminal(myself()) as terminal:
+        terminal.record("sh", "-c", "read -r key; stty -icanon; read -r key; stty icanon")
+        terminal.expect("recording for")
+        terminal.type("\n")
+        terminal.expect(r"\x1b\[r")
+        terminal.type("\n")
+        terminal.expect(r"(\x1b\[J|\x1b\[2K\x1b8)cflame: ")
         assert terminal.status() == 0
