@@ -124,8 +124,8 @@ def test_the_share_of_time_that_was_sampled_is_stated_truly(arguments, milliseco
     assert percentage == pytest.approx(min(100, 100 * milliseconds(folded()) / used), abs=1)
     if arguments[0] == "forks":
         assert "run for less than the sampling period are missed" in stderr
-    header = re.search(r"sampled \S+ of \S+ \S+ of CPU time", Path("out.svg").read_text())
-    assert not folded() or header[0].removeprefix("sampled ") in stderr
+    header = re.search(r"([\d.]+% of \S+ \S+ of CPU time) sampled", Path("out.svg").read_text())
+    assert not folded() or header[1] in stderr
 
 
 def test_frequency():
@@ -139,7 +139,8 @@ def test_frame_pointers():
 
 
 def test_another_event():
-    stderr = myself().record("-e", "page-faults/period=1/", shapes(), "deep", 400, 0).stderr
+    faults = ["-e", "page-faults/period=1/", "--call-graph", "dwarf,2048"]  # they come in a burst
+    stderr = myself().record(*faults, shapes(), "deep", 400, 0).stderr
     assert "samples of page-faults" in stderr
     assert 90 < sum(weight for stack, weight in folded().items() if "descend" in stack) < 130
 
