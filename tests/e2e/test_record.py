@@ -310,10 +310,19 @@ def test_all_cpus_on_a_replayed_stream():
     other = shutil.copy(shapes(), "./other")
     both = f"{shapes()} threads 1 100000 & {other} forks 1 100000; wait"
     myself().record("--save-raw", "raw", "sh", "-c", both)
-    Path("raw").write_bytes(postdate(Path("raw").read_bytes()))
-    environment = with_perf_as('echo "$@" >arguments; cat raw; grep -q stop')
+    stream = bytearray(Path("raw").read_bytes())
+    samples = sample_offsets(stream)
+    Path("start").write_bytes(stream[:samples[0]])
+    os.mkfifo("rest")
+    environment = with_perf_as('trap "" INT; echo "$@" >arguments; cat start rest; grep -q stop')
 
-    myself().record("--all-cpus", "-d", "3", "-o", "out.svg", env=environment)
+    process = myself().start("--all-cpus", "-o", "out.svg", env=environment)
+    wait_until_recording(process)
+    for offset in samples:  # a live recording keeps only what was sampled while it ran
+        struct.pack_into("Q", stream, offset + 24, time.monotonic_ns())  # after address and task
+    Path("rest").write_bytes(stream[samples[0]:])
+    process.terminate()
+    finish(process)
     arguments = Path("arguments").read_text()
     assert "--all-cpus" in arguments and "--pid" not in arguments and "--synth" not in arguments
     assert milliseconds(folded(), "shapes", "in_thread") > 80
@@ -321,12 +330,11 @@ def test_all_cpus_on_a_replayed_stream():
     assert "all CPUs" in Path("out.svg").read_text()
 
 
-def postdate(stream):
-    """Moves the samples of a stream into the next moments, where a live recording expects them."""
-    stream, offset, when = bytearray(stream), 16, time.monotonic_ns() + 2_000_000_000
+def sample_offsets(stream):
+    offsets, offset = [], 16
     while offset < len(stream):
         kind, _, size = struct.unpack_from("IHH", stream, offset)
-        if kind == 9:  # the time follows the address and the task
-            struct.pack_into("Q", stream, offset + 24, when + offset)
+        if kind == 9:
+            offsets.append(offset)
         offset += size
-    return stream
+    return offsets
