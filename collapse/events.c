@@ -38,7 +38,7 @@ struct slice event_base_name(struct slice name)
 
 bool event_is_clock(struct slice name)
 {
-    static const char *const clocks[] = {"cpu-clock", "task-clock"};
+    static const char *const clocks[] = {"cpu-clock", "task-clock", "wall-clock" /* libcflame's */};
     return slice_is_one_of(event_base_name(name), clocks, COUNT_OF(clocks));
 }
 

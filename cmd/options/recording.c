@@ -90,7 +90,7 @@ static const struct option options[] = {
     {"call-graph", 0, "HOW", "find callers by dwarf (default), dwarf,BYTES of stack, or fp",
      set_call_graph, FIELD(request.call_graph)},
     {"sudo", 0, "[FLAGS]", "run the recorder, and only that, as root", set_sudo, FIELD(sudo_flags)},
-    {"recorder", 0, "NAME", "perf (the default on Linux), dtrace or py-spy", option_string,
+    {"recorder", 0, "NAME", "perf (the default on Linux), preload, dtrace or py-spy", option_string,
      FIELD(recorder)},
     {"recorder-arg", 0, "ARG", "give the recorder one more argument; can be repeated", option_list,
      FIELD(recorder_arguments)},

@@ -53,11 +53,14 @@ static void check_sleep(const struct findings *findings)
 static void check_sample_count(const struct findings *findings)
 {
     const struct recording *recording = findings->recording;
+    const char *too_few =
+        findings->samples ? "so few samples give only rough shares" : "the graph is empty";
     if (!recording->counting)
         message("the recording ended before --delay had passed");
+    else if (findings->samples < FEW_SAMPLES && recording->recorder.works_inside)
+        message("%s; give the program more to do", too_few);
     else if (findings->samples < FEW_SAMPLES && !findings->facts.wall_clock && !recording->partial)
-        message("%s; give the program more to do, or raise --freq from %u",
-                findings->samples ? "so few samples give only rough shares" : "the graph is empty",
+        message("%s; give the program more to do, or raise --freq from %u", too_few,
                 findings->facts.frequency);
 }
 
@@ -82,6 +85,11 @@ static void check_unsampled_time(const struct findings *findings)
                   recording->request.python.subprocesses
                       ? ""
                       : ", and other processes only with --subprocesses");
+    else if (recorder->works_inside)
+        say_share(missing, used,
+                  "of the CPU time was not sampled: the preload recorder misses the start and the "
+                  "last few milliseconds of each process, and programs that are static or clear "
+                  "LD_PRELOAD");
     else if (recorder->user_only && recording->cpu_time.kernel >= missing / 2)
         say_share(missing, used,
                   "of the CPU time was not sampled, mostly because it was spent in the kernel, "

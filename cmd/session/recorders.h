@@ -11,3 +11,7 @@ struct recorder_choice {
 
 /* The first is the default. Ends with a NULL recorder. */
 extern const struct recorder_choice recorders[];
+
+/* If the default cannot work here and another can meet the recorder's request, says so and returns
+ * that one's name. Otherwise NULL. */
+const char *recorders_fall_back(const struct recorder *recorder);

@@ -6,3 +6,8 @@ const struct recorder_choice recorders[] = {
     {&py_spy_recorder, &py_spy_collector},
     {NULL},
 };
+
+const char *recorders_fall_back(const struct recorder *recorder UNUSED)
+{
+    return NULL;
+}

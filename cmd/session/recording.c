@@ -18,7 +18,7 @@
 
 static struct error *choose_recorder(struct recording *recording)
 {
-    const char *name = recording->settings->recorder;
+    const char *name = recording->settings->recorder ?: recorders_fall_back(&recording->recorder);
     struct buffer known = {0};
     const struct recorder_choice *choice = recorders;
     for (; choice->recorder && name && strcmp(choice->recorder->name, name) != 0; choice++)
@@ -104,6 +104,7 @@ static struct error *prepare(struct recording *recording, struct ending *ending)
     request->arguments = settings->recorder_arguments.items;
     request->argument_count = settings->recorder_arguments.count;
     TRY(find_targets(recording, ending));
+    request->program = recording->argv.items[0];
     recording->target = name_target(recording);
 
     recording->recorder.request = request;

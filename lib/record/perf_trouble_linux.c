@@ -3,14 +3,17 @@
 #include "lib/record/perf_trouble_linux.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "lib/record/descriptor.h"
 #include "lib/record/proc_linux.h"
 
 bool perf_was_denied(struct tool *tool)
@@ -35,6 +38,41 @@ static int probe(pid_t pid)
         return errno;
     close((int)fd);
     return 0;
+}
+
+/* Only a script is tried, since that costs time: see explain_mismatch(). */
+static bool is_failing_script(char *path)
+{
+    char start[2] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool fails = false;
+    if (read(fd, start, sizeof start) == sizeof start && memcmp(start, "#!", sizeof start) == 0) {
+        struct child_setup setup = {(char *[]){path, "--version", NULL}, .output = nowhere,
+                                    .errors = nowhere, .background = true};
+        pid_t pid;
+        struct error *error = child_start(&setup, &pid);
+        fails = !error && child_wait(pid) != 0;
+        error_free(error);
+    }
+    descriptor_close(&fd);
+    descriptor_close(&nowhere);
+    return fails;
+}
+
+const char *perf_obstacle(void)
+{
+    const char *chosen = getenv("PERF") ?: "", *obstacle = NULL;
+    char *path = NULL;
+    if (!*chosen && tool_find("perf", &path) != 0)
+        return "perf is not installed";
+    int failure = probe(0);
+    bool has_privileges = getxattr(path ?: chosen, "security.capability", NULL, 0) > 0;
+    if (failure == EPERM || failure == ENOSYS || (failure == EACCES && !has_privileges))
+        obstacle = "perf is forbidden here";
+    else if (path && is_failing_script(path))
+        obstacle = "perf is not installed for this kernel";
+    free(path);
+    return obstacle;
 }
 
 static struct error *explain_mismatch(struct tool *tool)

@@ -40,8 +40,9 @@ struct python_request {
 
 /* What to record. Zero leaves a choice to the recorder. */
 struct request {
-    pid_list pids; /* with the children that they start */
-    bool held;     /* the one PID is a workload that has yet to exec */
+    pid_list pids;       /* with the children that they start */
+    bool held;           /* the one PID is a workload that has yet to exec */
+    const char *program; /* what it will exec */
     bool all_cpus;
     bool wall_clock;
     bool saved;        /* other tools may read the bytes, so leave out nothing that they need */
@@ -80,6 +81,7 @@ struct recorder {
     word_list environment;     /* by prepare: "NAME=value" words for the workload */
     void (*before_exec)(void); /* by prepare: for the workload to call; may be NULL */
     bool leaves_gaps;          /* by prepare: it watches for only part of the time */
+    bool works_inside;         /* by prepare: it sees only the programs that load its library */
     unsigned frequency;        /* this and the next three by start */
     unsigned stack_size;
     bool user_only;         /* time in the kernel is not sampled */
@@ -108,5 +110,5 @@ struct recorder_kind {
     void (*deinit)(struct recorder *recorder);
 };
 
-extern const struct recorder_kind perf_recorder; /* only on Linux */
+extern const struct recorder_kind perf_recorder, preload_recorder; /* only on Linux */
 extern const struct recorder_kind dtrace_recorder, py_spy_recorder;

@@ -20,6 +20,11 @@ enum {
     LAST_WORDS = 12, /* lines */
 };
 
+int tool_find(const char *name, char **path)
+{
+    return child_find_program(name, NULL, path) ? child_find_program(name, "/usr/sbin", path) : 0;
+}
+
 struct error *tool_init(struct tool *tool, const struct tool_kind *kind, struct recorder *recorder)
 {
     *tool = (struct tool){.kind = kind, .recorder = recorder};
@@ -30,8 +35,7 @@ struct error *tool_init(struct tool *tool, const struct tool_kind *kind, struct 
                    ? error_system(failure, "cannot run %s, which %s names", chosen, kind->variable)
                    : NULL;
     }
-    if (child_find_program(kind->name, NULL, &tool->path) == 0 ||
-        child_find_program(kind->name, "/usr/sbin", &tool->path) == 0)
+    if (tool_find(kind->name, &tool->path) == 0)
         return NULL;
     return error_new("%s is not installed, or not in PATH\n%s\n%s=FILE names one elsewhere",
                      kind->name, kind->to_install, kind->variable);

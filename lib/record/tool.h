@@ -55,6 +55,9 @@ struct tool {
 MUST_USE struct error *tool_init(struct tool *tool, const struct tool_kind *kind,
                                  struct recorder *recorder);
 
+/* As child_find_program(), in the places where tool_init() looks. */
+int tool_find(const char *name, char **path);
+
 /* Runs the program with `arguments` and then the user's. If it ends before it is ready, `*started`
  * is false, `log` and `status` say why, nothing has been delivered, and it can be tried again. */
 MUST_USE struct error *tool_start(struct tool *tool, const word_list *arguments, bool *started);

@@ -1,13 +1,14 @@
 # libcflame, static and shared. It runs inside other people's programs, and links only libc.
 
 OWN_RULES += lib/cflame/%
-LINUX_ONLY += lib/cflame/sampler/%
+LINUX_ONLY += lib/record/preload%
 
 LIBRARY_HEADERS := $(wildcard lib/cflame/cflame*.h)
 LIBRARY_SOURCES := $(filter-out $(if $(PORTABLE),lib/cflame/sampler/% %_linux.c,%_portable.c), \
 	$(wildcard lib/cflame/*.c lib/cflame/sampler/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/library/%.o)
 OBJCOPY ?= objcopy
+TIDY_FLAGS += -Ilib/cflame # for the examples
 
 ifeq ($(SYSTEM),Darwin)
 SHARED_LIBRARY := libcflame.0.dylib
@@ -48,3 +49,27 @@ install-library: library
 	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(PREFIX)/lib/$(SHARED_LINK)'
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/cflame/cflame.pc.in \
 		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/cflame.pc'
+
+# What `--recorder preload` puts into programs: the sampler and its hooks. It has no sanitizers,
+# since those programs have none. cflame looks for it at ../lib/cflame from its own folder.
+ifeq ($(PORTABLE),)
+PRELOAD_LIBRARY := $(BUILD)/lib/cflame/libcflame-preload.so
+PRELOAD_OBJECTS := $(patsubst %.c,$(BUILD)/objects/preload/%.o, \
+	$(wildcard lib/cflame/sampler/*.c lib/cflame/preload/*.c))
+
+$(PRELOAD_LIBRARY) $(PRELOAD_OBJECTS): private SANITIZERS :=
+
+$(BUILD)/objects/preload/%.o: %.c $(BUILD)/flags
+	$(call step,CC) $(COMPILE) -fPIC -MMD -MP -c -o $@ $<
+
+$(PRELOAD_LIBRARY): $(PRELOAD_OBJECTS) lib/cflame/preload/exports.map
+	$(call step,LINK) $(LINK) -shared -Wl,-z,now,--version-script,lib/cflame/preload/exports.map \
+		-o $@ $(PRELOAD_OBJECTS) -Wl,--as-needed -ldl
+
+.PHONY: install-preload
+library: $(PRELOAD_LIBRARY)
+install: install-preload
+install-preload: $(PRELOAD_LIBRARY)
+	install -d '$(DESTDIR)$(PREFIX)/lib/cflame'
+	install -m 644 $< '$(DESTDIR)$(PREFIX)/lib/cflame'
+endif

@@ -72,7 +72,7 @@ def test_a_dead_pid():
     (["--call-graph", "dwarf,70000"], "up to 65528"),
     (["--duration", "0"], "more than 0"),
     (["--wall", "-e", "cycles"], "takes no --event"),
-    (["--recorder", "xctrace"], "not one of: perf, dtrace"),
+    (["--recorder", "xctrace"], "not one of: perf, preload, dtrace"),
     (["--recorder-arg=-operf.data"], "--save-raw"),
     (["--cmd", "record -g"], "--recorder-arg"),
     (["--perfdata", "perf.data"], "takes no command"),
@@ -84,7 +84,8 @@ def test_bad_requests(options, words):
 
 
 def test_perf_is_missing():
-    stderr = refused(myself(), "--", shutil.which("touch"), "ran", env={"PATH": "/nowhere"})
+    command = ["--recorder", "perf", "--", shutil.which("touch"), "ran"]
+    stderr = refused(myself(), *command, env={"PATH": "/nowhere"})
     assert_says(stderr, "perf is not installed", "apt-get install linux-perf")
     assert "which PERF names" in refused(myself(), env={**os.environ, "PERF": "/no/perf"})
 
@@ -111,7 +112,8 @@ def test_another_users_process():
 
 
 def with_the_system_call_failing(failure, *prefix):
-    command = [*prefix, program("forbid_perf.c"), str(failure), cflame(), "touch", "ran"]
+    command = [*prefix, program("forbid_perf.c"), str(failure), cflame(), "--recorder", "perf"]
+    command += ["touch", "ran"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 125 and not Path("ran").exists(), result.stderr
     return result.stderr

@@ -101,6 +101,7 @@ def prepare_folder(bench: Bench, user: str | None) -> None:
     folder = bench.scratch / "run"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(bench.build / "bin", folder / "bin")
+    shutil.copytree(bench.build / "lib", folder / "lib")
     for peer in filter(None, map(shutil.which, PEERS)):
         shutil.copy(peer, folder / "bin")
     (folder / "home").mkdir()

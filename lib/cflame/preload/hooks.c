@@ -1,0 +1,201 @@
+/* The sampler in a program that knows nothing of it: starting up, and the libc calls that would
+ * otherwise lose samples. */
+#include <stdlib.h>
+
+#include "lib/cflame/preload/connection.h"
+#include "lib/cflame/preload/originals.h"
+#include "lib/cflame/sampler/capture.h"
+#include "lib/cflame/sampler/kernel.h"
+#include "lib/cflame/sampler/sampler.h"
+#include "lib/format/preload.h"
+
+/* libc declares these with parameter names that are reserved to it.
+ * NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+static struct host host;
+static pthread_key_t main_thread_key;
+static atomic_bool owns_signal;
+static _Atomic uint64_t unloads;
+
+/* ---- Threads, which may end before the writer would find them ---- */
+
+struct thread_start {
+    void *(*function)(void *);
+    void *argument;
+};
+
+static void *begin_thread(void *allocated)
+{
+    struct thread_start start = *(struct thread_start *)allocated;
+    free(allocated);
+    sampler_watch_this_thread();
+    return start.function(start.argument);
+}
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
+                   void *argument)
+{
+    struct thread_start *start = malloc(sizeof *start);
+    if (!start)
+        return EAGAIN;
+    *start = (struct thread_start){function, argument};
+    int error = original()->pthread_create(thread, attributes, begin_thread, start);
+    if (error)
+        free(start);
+    return error;
+}
+
+/* ---- Masks: many programs block every signal in their workers ---- */
+
+static const sigset_t *sparing_ours(int how, const sigset_t *set, sigset_t *copy)
+{
+    if (!set || how == SIG_UNBLOCK || !owns_signal)
+        return set;
+    *copy = *set;
+    sigdelset(copy, SAMPLER_SIGNAL);
+    return copy;
+}
+
+int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+    sigset_t copy;
+    return original()->pthread_sigmask(how, sparing_ours(how, set, &copy), before);
+}
+
+int sigprocmask(int how, const sigset_t *set, sigset_t *before)
+{
+    sigset_t copy;
+    return original()->sigprocmask(how, sparing_ours(how, set, &copy), before);
+}
+
+/* ---- The end of a library, a program or a process ---- */
+
+/* Most children of a shell get here without a sample, and need not wait for the writer. */
+static void flush(void)
+{
+    if (capture_taken())
+        cflame_sampler_flush();
+}
+
+int dlclose(void *library)
+{
+    flush();
+    unloads++;
+    int result = original()->dlclose(library);
+    unloads++;
+    flush();
+    return result;
+}
+
+int execve(const char *path, char *const arguments[], char *const environment[])
+{
+    flush();
+    return original()->execve(path, arguments, environment);
+}
+
+int execv(const char *path, char *const arguments[])
+{
+    flush();
+    return original()->execv(path, arguments);
+}
+
+int execvp(const char *name, char *const arguments[])
+{
+    flush();
+    return original()->execvp(name, arguments);
+}
+
+int execvpe(const char *name, char *const arguments[], char *const environment[])
+{
+    flush();
+    return original()->execvpe(name, arguments, environment);
+}
+
+int fexecve(int fd, char *const arguments[], char *const environment[])
+{
+    flush();
+    return original()->fexecve(fd, arguments, environment);
+}
+
+void _exit(int status)
+{
+    sampler_finish();
+    original()->_exit(status);
+    __builtin_unreachable();
+}
+
+void _Exit(int status)
+{
+    _exit(status);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* ---- Starting up ---- */
+
+static void show_descriptors(void *unused)
+{
+    (void)unused;
+    host.hides_descriptors = false;
+}
+
+/* After the main thread's pthread_exit(), the writer may be the last thread. It then runs exit(),
+ * which must find the program's descriptors to flush its output. */
+static void end_main_thread(void *unused)
+{
+    sampler_without_writer(show_descriptors, unused);
+}
+
+static void mark_main_thread(void)
+{
+    pthread_setspecific(main_thread_key, &host);
+}
+
+/* Not from the loader, whose lock may be held by a thread that a signal has sent to _exit(). */
+static struct library_changes count_unloads(void)
+{
+    return (struct library_changes){.unloads = unloads};
+}
+
+static void give_up_signal(const char *path)
+{
+    owns_signal = false;
+    connection_report_signal(path);
+}
+
+static unsigned number_in_environment(const char *name)
+{
+    return (unsigned)strtoul(getenv(name) ?: "", NULL, 10);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    int saved_errno = errno;
+    host = (struct host){connection_open,
+                         count_unloads,
+                         original()->pthread_create,
+                         give_up_signal,
+                         .children_share_path = true,
+                         .gives_up_at_error = true,
+                         .hides_descriptors = true};
+    struct cflame_sampler_options options = {
+        .size = sizeof options,
+        .path = secure_getenv(PRELOAD_SOCKET),
+        .frequency = number_in_environment(PRELOAD_FREQUENCY),
+        .stack_size = number_in_environment(PRELOAD_STACK_SIZE),
+    };
+    int error =
+        pthread_key_create(&main_thread_key, end_main_thread) ?: sampler_start(&options, &host);
+    if (error == EBUSY)
+        connection_report_signal(options.path);
+    if (!error) {
+        owns_signal = true;
+        sigset_t ours; /* the mask is inherited */
+        sigemptyset(&ours);
+        sigaddset(&ours, SAMPLER_SIGNAL);
+        kernel_mask_signals(SIG_UNBLOCK, &ours, NULL);
+        mark_main_thread();
+        pthread_atfork(NULL, NULL, mark_main_thread);
+    }
+    errno = saved_errno;
+}

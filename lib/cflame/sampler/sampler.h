@@ -1,0 +1,24 @@
+/* What preloading needs of the sampler, beyond cflame.h. These too leave errno alone, and all but
+ * the first do nothing in a child of vfork(). */
+#pragma once
+
+#include <signal.h>
+
+#include "lib/cflame/cflame.h"
+#include "lib/cflame/sampler/host.h"
+
+enum {
+    SAMPLER_SIGNAL = SIGURG
+};
+
+/* `host` must last as long as the process. */
+int sampler_start(const struct cflame_sampler_options *options, const struct host *host);
+
+/* Samples the calling thread, which is new, without waiting for it to be found. */
+void sampler_watch_this_thread(void);
+
+/* Runs `action`, if any, while the process has no thread of ours. A new stream then begins. */
+void sampler_without_writer(void (*action)(void *context), void *context);
+
+/* For a process that is ending: completes the stream, and frees nothing. A handler may call it. */
+void sampler_finish(void);
