@@ -92,6 +92,15 @@ static void trace(const char *text)
     message_detail("%s", text);
 }
 
+static struct error *check_raw_path(const struct recording *recording)
+{
+    const char *path = recording->settings->raw_path;
+    for (size_t i = 0; path && i < recording->pipeline->destinations.count; i++)
+        if (strcmp(path, recording->pipeline->destinations.items[i].path) == 0)
+            return error_new("--save-raw: %s is an output too; give each its own name", path);
+    return NULL;
+}
+
 static struct error *prepare(struct recording *recording, struct ending *ending)
 {
     const struct recording_settings *settings = recording->settings;
@@ -103,6 +112,7 @@ static struct error *prepare(struct recording *recording, struct ending *ending)
     request->wanted_early = recording->spectator != NULL;
     request->arguments = settings->recorder_arguments.items;
     request->argument_count = settings->recorder_arguments.count;
+    TRY(check_raw_path(recording));
     TRY(find_targets(recording, ending));
     request->program = recording->argv.items[0];
     recording->target = name_target(recording);

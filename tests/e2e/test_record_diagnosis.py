@@ -64,6 +64,7 @@ def test_a_dead_pid():
 @pytest.mark.parametrize("options, words", [
     (["-o", "no/such/folder.svg"], "no/such/folder.svg"),
     (["--save-raw", "no/such/folder"], "no/such/folder"),
+    (["--save-raw", "out.folded"], "is an output too"),
     (["--"], "nothing to record"),
     (["--pid", "1", "true"], "a command or --pid, not both"),
     (["--pid", "12,x"], "not a list of process ids"),
