@@ -107,9 +107,14 @@ static void check_unsampled_time(const struct findings *findings)
 static void check_losses(const struct findings *findings)
 {
     uint64_t lost = findings->facts.quality[QUALITY_LOST], all = findings->samples + lost;
-    if (lost && lost >= all / 1000)
+    if (!lost || lost < all / 1000)
+        return;
+    const struct recording *recording = findings->recording;
+    if (recording->was_suspended && !recording->request.held)
+        say_share(lost, all, "of the samples were lost, as they are while cflame is suspended");
+    else
         say_share(lost, all, "of the samples were lost, so busy moments look too small; %s",
-                  findings->recording->recorder.stack_size
+                  recording->recorder.stack_size
                       ? "lower --freq, or copy less stack with --call-graph dwarf,16384"
                       : "lower --freq");
 }

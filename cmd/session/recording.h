@@ -80,7 +80,7 @@ struct recording {
     bool counting;    /* the delay is over */
     bool stopped, timed_out;
     uint64_t kept_appointment;
-    bool suspension_asked;
+    bool suspension_asked, was_suspended;
     bool knows_cpu_time;
     struct cpu_time cpu_time; /* used before the span; once stopped, within it */
     struct error *partial;    /* why the recorder stopped early, if it did */

@@ -170,6 +170,7 @@ static uint64_t do_chores(struct recording *recording, uint64_t now, uint64_t *d
 
 static void suspend(struct recording *recording)
 {
+    recording->was_suspended = true;
     if (spectator_has_terminal(recording)) /* it gives that back, and stops us itself */
         return;
     status_line_hide(&recording->status_line);

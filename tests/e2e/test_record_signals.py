@@ -109,14 +109,16 @@ def test_an_attached_process_is_never_signalled(account, terminal):
 
 def test_suspending_an_attach_gives_the_terminal_back():
     with running(myself(), shapes(), "forever") as target, Terminal(myself()) as terminal:
-        terminal.record("--pid", target.pid)
+        terminal.record("--pid", target.pid, "--recorder-arg=-m256K")
         terminal.expect("recording for")
         terminal.type(KEYS[SIGTSTP])
         terminal.expect(r"\x1b\[r")
         assert terminal.status() == 128 + SIGTSTP and process_facts(target.pid)[1] != "T"
+        time.sleep(0.3)
         terminal.type("fg\n")
-        terminal.expect("recording for")
+        terminal.expect(r"recording for .*? samples, [1-9][\d,]* lost")
         terminal.type(KEYS[SIGINT])
+        terminal.expect("were lost, as they are while cflame is suspended")
         assert terminal.status() == 0
 
 
