@@ -27,8 +27,12 @@ static void add_usage(struct buffer *out, const struct description *command)
         slice_split(&purpose, '\n');
     forms.size -= purpose.size;
 
+    size_t size = 1; /* of the first clause */
+    while (purpose.data[size] &&
+           !(strchr(".;", purpose.data[size]) && byte_is_blank(purpose.data[size + 1])))
+        size++;
     buffer_format(out, ".SH NAME\n%s \\- %c", command->name, tolower((uint8_t)purpose.data[0]));
-    add_line(out, (struct slice){purpose.data + 1, strcspn(purpose.data + 1, ".;")});
+    add_line(out, (struct slice){purpose.data + 1, size - 1});
     buffer_add_string(out, ".SH SYNOPSIS\n.nf\n");
     while (forms.size)
         add_line(out, slice_trim(slice_split(&forms, '\n')));
