@@ -16,6 +16,7 @@ struct read_options {
     bool wall_clock;          /* count blocked time too, where the input has context switches */
     bool addresses;           /* name unknown code by its address: "[libz.so.1 <4a36>]" */
     bool offsets;             /* keep "+0x1c" on the callers in dtrace and bpftrace stacks */
+    bool span_arguments;      /* a span's name has its arguments: "parse(main.c)" */
     bool no_differential;     /* a folded line has one count, even if a number precedes it */
     size_t block_size;        /* how much text a worker takes at a time; 0 for the usual */
     struct perf_stream_options perf_stream;

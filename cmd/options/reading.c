@@ -17,6 +17,8 @@ static const struct option options[] = {
      FIELD(reading.options.perf_stream.kallsyms)},
     {"no-differential", 0, NULL, "take only the last number of a folded line as a count",
      option_flag, FIELD(reading.options.no_differential)},
+    {"span-arguments", 0, NULL, "tell a measureme file's spans apart by their arguments",
+     option_flag, FIELD(reading.options.span_arguments)},
     {"nthreads", 'n', "N", "work on this many threads (default: one a core)", option_number,
      FIELD(threads), .least = 1, .most = 1024},
 };

@@ -17,9 +17,10 @@ struct kind {
 struct span_reader {
     struct profile *profile;
     const char *filter;
+    bool shows_arguments;
     struct pages pages;
     struct string_table strings;
-    struct buffer text;
+    struct buffer text, whole;
     int32_t pid;
     uint64_t last_end, backwards;
 
@@ -64,6 +65,22 @@ static bool is_overhead(struct slice kind)
     return slice_is_one_of(kind, kinds, COUNT_OF(kinds));
 }
 
+/* Makes the label in `text` into "compile(main.c, -O2)", if it has arguments. */
+static struct error *add_arguments(struct span_reader *reader, uint64_t address)
+{
+    TRY(string_table_text(&reader->strings, address, STRING_WHOLE, &reader->whole));
+    struct slice rest = buffer_slice(&reader->whole);
+    slice_split(&rest, MEASUREME_ARGUMENT);
+    if (rest.size == 0)
+        return NULL;
+    for (const char *before = "("; rest.size; before = ", ") {
+        buffer_add_string(&reader->text, before);
+        buffer_add(&reader->text, slice_split(&rest, MEASUREME_ARGUMENT));
+    }
+    buffer_add_byte(&reader->text, ')');
+    return NULL;
+}
+
 /* "typeck", "typeck [QueryBlocked]", or "[Query]" if the label was never written. */
 static struct error *find_label(struct span_reader *reader, const struct kind *kind, uint64_t id,
                                 frame_id *label)
@@ -74,6 +91,8 @@ static struct error *find_label(struct span_reader *reader, const struct kind *k
     if (number > reader->labels.count) {
         struct buffer *text = &reader->text;
         TRY(string_table_text(&reader->strings, key[1], STRING_LABEL, text));
+        if (reader->shows_arguments && text->size)
+            TRY(add_arguments(reader, key[1]));
         struct frame frame = {.flags = text->size ? 0 : FRAME_UNNAMED};
         struct slice kind_name = profile_string(profile, kind->name);
         if (text->size == 0 || is_overhead(kind_name))
@@ -247,13 +266,14 @@ static struct error *read_streams(struct span_reader *reader)
 static struct error *read_measureme(struct input *input, const struct read_options *options,
                                     struct profile *profile)
 {
-    struct span_reader reader = {profile, options->event_filter};
+    struct span_reader reader = {profile, options->event_filter, options->span_arguments};
     if (reader.filter && strcmp(reader.filter, MEASUREME_WALL_TIME) == 0)
         reader.filter = NULL;
     struct error *error = pages_read(&reader.pages, input) ?: read_streams(&reader);
     pages_deinit(&reader.pages);
     string_table_deinit(&reader.strings);
     buffer_deinit(&reader.text);
+    buffer_deinit(&reader.whole);
     interner_deinit(&reader.kind_addresses);
     interner_deinit(&reader.kind_names);
     interner_deinit(&reader.label_keys);

@@ -155,8 +155,10 @@ static inline void cflame_span_argument(struct cflame_span *span, const char *te
 /* Records the span on the calling thread. Ending it again does nothing. */
 static inline void cflame_span_end(struct cflame_span *span)
 {
-    if (span->recording)
-        cflame_spans_add_interval(span);
+    if (span->recording) {
+        struct cflame_span copy = *span; /* so that the span itself can stay in registers */
+        cflame_spans_add_interval(&copy);
+    }
     span->recording = 0;
 }
 

@@ -52,6 +52,20 @@ def test_the_example_records_every_kind_of_event(example):
     assert example.stat().st_mode & 0o777 == 0o600
 
 
+def test_arguments_are_shown_on_request(example):
+    frames = ["compile(main.c)", "compile(parser.c)"]
+    expected = {frame + callee: 1 for frame in frames for callee in ("", ";parse")}
+    assert calls(example, "--span-arguments") == expected
+
+
+def test_instants_keep_their_times(example):
+    instants = ("--event-filter", "instant")
+    assert stacks(example, *instants, "--time", "0..100") == {"cache miss;parser.c": 1}
+    trace = json.loads(run("cflame-render", "--format", "trace", *instants, example).stdout)
+    assert "not" not in trace["otherData"]["title"]
+    assert "cache miss" in [event["name"] for event in trace["traceEvents"]]
+
+
 def test_compiled_away_they_need_no_library():
     executable = program(EXAMPLE, *STRICT, *HEADERS, "-DCFLAME_NO_SPANS")
     subprocess.run([executable], check=True)
