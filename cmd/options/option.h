@@ -16,7 +16,7 @@ struct option {
     const char *name; /* without the dashes; may be NULL if there is a letter */
     char letter;
     /* What --help calls the value, or NULL if it takes none. In brackets, as "[FLAGS]", the value
-     * is optional and must be attached. */
+     * is optional, and must be attached unless it is a number (the option has a `most`). */
     const char *value;
     const char *help; /* NULL keeps another tool's spelling out of --help */
     option_setter *set;

@@ -32,6 +32,14 @@ const struct option *parser_find_letter(const struct parser *parser, char letter
     return find(parser, letter, SLICE(""), target);
 }
 
+/* After an option whose value is optional, only a number can be told from an operand. */
+static bool takes_word(const struct option *option, const char *word)
+{
+    if (option_needs_value(option))
+        return option->set != option_refused;
+    return option->value && option->most && word && *word && !word[strspn(word, "0123456789")];
+}
+
 /* `attached` is a value given in the same word. Otherwise one may be taken from `*rest`. */
 static struct error *apply(const struct option *option, void *target, const char *attached,
                            char *const **rest)
@@ -39,7 +47,7 @@ static struct error *apply(const struct option *option, void *target, const char
     const char *value = attached;
     if (attached && !option->value)
         return error_new("takes no value");
-    if (!attached && option_needs_value(option) && option->set != option_refused) {
+    if (!attached && takes_word(option, **rest)) {
         if (!**rest)
             return error_new("needs a value (%s)", option->value);
         value = *(*rest)++;

@@ -14,12 +14,18 @@ static struct settings {
 
 #define FIELD(name) offsetof(struct settings, name)
 
+static struct error *set_level(const struct option *option, const char *value, void *field)
+{
+    return option_number(option, value ?: "1", field);
+}
+
 static const struct option own[] = {{NULL, 'n', NULL, "", option_flag, FIELD(own_n)}};
 static const struct option shared[] = {
     {"all", 'a', NULL, "", option_flag, FIELD(all)},
     {"number", 'n', "N", "", option_number, FIELD(count), .least = 1, .most = 9},
     {"count", 'c', "N", "", option_number, FIELD(count), .least = 1, .most = 9},
     {"sudo", 0, "[FLAGS]", "", option_string, FIELD(sudo)},
+    {"level", 'z', "[N]", "", set_level, FIELD(count), .least = 1, .most = 9},
     {"wait", 0, "TIME", "", option_duration, FIELD(wait)},
     {"cmd", 0, "TEXT", NULL, option_refused, .instead = "use --count"},
 };
@@ -52,6 +58,16 @@ Test(parser, an_optional_value_must_be_attached)
     cr_assert(!settings.sudo && operands.count == 1);
     expect_success(PARSE("--sudo=-E"));
     cr_assert_str_eq(settings.sudo, "-E");
+}
+
+Test(parser, an_optional_number_may_follow)
+{
+    expect_success(PARSE("-z", "3"));
+    cr_assert_eq(settings.count, 3);
+    expect_success(PARSE("--level", "4"));
+    cr_assert(settings.count == 4 && operands.count == 0);
+    expect_success(PARSE("-z", "7z", "--sudo", "5", "-z"));
+    cr_assert(settings.count == 1 && !settings.sudo && operands.count == 2);
 }
 
 Test(parser, a_command_keeps_its_own_options)

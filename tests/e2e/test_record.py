@@ -215,7 +215,7 @@ def test_delay_leaves_out_the_start_and_its_cpu_time():
     assert figures(stderr)[2] == pytest.approx(50, abs=15)
 
 
-@pytest.mark.parametrize("compression", [[], ["-z"], ["--compression-level=3"]])
+@pytest.mark.parametrize("compression", [[], ["-z"], ["-z", 3]])
 def test_a_saved_recording_is_private_and_draws_the_same(compression):
     myself().record("--save-raw", "raw", *compression, shapes(), "threads", 1, 100000)
     assert Path("raw").stat().st_mode & 0o777 == 0o600
