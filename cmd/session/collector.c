@@ -10,6 +10,7 @@ enum {
 };
 
 #define DELIVERY_TIME (100 * MILLISECOND) /* a few of the recorder's flushes */
+#define CATCHING_UP_TIME (400 * MILLISECOND)
 
 /* A call of collector_take(), for the collector's thread to serve. */
 struct order {
@@ -98,6 +99,21 @@ static void serve(struct collector *collector, struct order *order)
     pthread_cond_broadcast(&collector->changed);
 }
 
+/* A taker that has fallen behind still gets each of its parts, rather than one long last one. */
+static void serve_the_rest(struct collector *collector)
+{
+    for (;;) {
+        pthread_mutex_lock(&collector->lock);
+        while (!collector->order)
+            pthread_cond_wait(&collector->changed, &collector->lock);
+        struct order *order = due_order(collector);
+        pthread_mutex_unlock(&collector->lock);
+        if (!order)
+            return;
+        serve(collector, order);
+    }
+}
+
 static void feed_batch(struct collector *collector, struct slice rest)
 {
     while (rest.size && !collector->bad_input) {
@@ -131,6 +147,8 @@ static void *collect(void *argument)
         batch.size = 0;
     }
     buffer_deinit(&batch);
+    if (collector->is_taken_to_the_end)
+        serve_the_rest(collector);
     collector->failure = kind->finish(collector->state, &collector->profile);
     pthread_mutex_lock(&collector->lock);
     collector->done = true;
@@ -164,8 +182,11 @@ struct error *collector_take(struct collector *collector, uint64_t until, struct
     pthread_mutex_lock(&collector->lock);
     collector->order = &order;
     collector->hold_after = until;
-    while (!collector->ended && clock_now() < until + DELIVERY_TIME)
-        worker_wait_until(&collector->changed, &collector->lock, until + DELIVERY_TIME);
+    for (uint64_t due = until + DELIVERY_TIME; !collector->ended && clock_now() < due;) {
+        worker_wait_until(&collector->changed, &collector->lock, due);
+        if (clock_now() > due + DELIVERY_TIME) /* we were stopped, and so were the deliveries */
+            due = clock_now() + CATCHING_UP_TIME;
+    }
     order.is_due = true;
     pthread_cond_broadcast(&collector->changed);
     while (!order.is_served && !collector->done)

@@ -55,6 +55,10 @@ struct collector {
     atomic_bool broken;      /* there is bad input, so recording on is of no use */
     atomic_bool done;        /* the first three can be read; announced by signals_wake() */
 
+    /* Set before collector_end() by one who will call collector_take() until `*taken` is false. The
+     * collector then waits for those calls, however late they come. */
+    bool is_taken_to_the_end;
+
     /* Private: */
     const struct collector_kind *kind;
     void *state;
