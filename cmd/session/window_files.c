@@ -1,6 +1,8 @@
 /* Naming and pruning the files of windows. */
 #include "cmd/session/window_files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -29,6 +31,34 @@ static bool is_file(const char *path, struct stat *status)
     return strcmp(path, "-") != 0 && lstat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
+/* Other runs close their windows at the same moment, and a file appears only once it is whole. So
+ * until then, a hidden one beside it holds the name. Returns false if the name is taken. */
+static bool reserve(struct window_files *files, const char *path)
+{
+    const char *base = slice_base_name(slice_of(path)).data;
+    char *marker = memory_format("%.*s.%s.lock", (int)(base - path), path, base);
+    int fd = open(marker, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        bool is_held = errno == EEXIST; /* any other trouble is the writer's to report */
+        free(marker);
+        if (is_held)
+            return false;
+    } else {
+        close(fd);
+        files->marker = marker;
+    }
+    struct stat status;
+    return lstat(path, &status) != 0;
+}
+
+static void unreserve(struct window_files *files)
+{
+    if (files->marker)
+        unlink(files->marker);
+    free(files->marker);
+    files->marker = NULL;
+}
+
 /* Names repeat after a restart, when the clocks go back, and within a second. */
 static char *unused_path(struct window_files *files, uint64_t start)
 {
@@ -47,8 +77,9 @@ static char *unused_path(struct window_files *files, uint64_t start)
         char *path = files->last_number ? memory_format("%.*s_%lu%s", SLICE_ARGS(stem),
                                                         files->last_number, slice_end(stem))
                                         : memory_copy_string(name);
-        if (lstat(path, &status) != 0)
+        if (reserve(files, path))
             return path;
+        unreserve(files);
         free(path);
     }
 }
@@ -71,6 +102,7 @@ struct error *window_files_write(struct window_files *files, const struct pipeli
     struct window_file file = {unused_path(files, window->facts.start)};
     struct destination destination = {file.path, files->destination->writer};
     struct error *error = pipeline_write_to(pipeline, &destination, window);
+    unreserve(files);
     if (error || !files->keep || !is_file(file.path, &file.status)) {
         free(file.path);
         return error;

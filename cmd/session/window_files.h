@@ -16,6 +16,7 @@ struct window_files {
     ARRAY(struct window_file) kept;        /* oldest first; only if there is a limit */
     char *last_name;                       /* before any number was added */
     unsigned long last_number;
+    char *marker; /* holds the name of the file that is being written */
 };
 
 /* Says whether a window that started now could be written. */

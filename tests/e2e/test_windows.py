@@ -109,6 +109,12 @@ def test_keep_prunes_only_what_this_run_wrote_and_nothing_is_overwritten():
     assert files("*") == sorted(theirs + newest)
 
 
+def test_runs_that_share_a_name_do_not_replace_each_others_windows():
+    processes = [start("--every", "100ms", "-o", "%M%S.svg", "sleep", 3) for _ in range(4)]
+    counts = [re.search(r"windows written: (\d+)", finish(each).stderr)[1] for each in processes]
+    assert len(os.listdir()) == sum(map(int, counts))
+
+
 def test_a_window_that_cannot_be_written_is_reported_and_the_rest_go_on():
     said = run("cflame", "--every", "100ms", "-o", "/dev/full", "-o", "%M%S.json", "sleep", 0.5,
                status=125).stderr
