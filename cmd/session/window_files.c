@@ -103,6 +103,10 @@ struct error *window_files_write(struct window_files *files, const struct pipeli
     struct destination destination = {file.path, files->destination->writer};
     struct error *error = pipeline_write_to(pipeline, &destination, window);
     unreserve(files);
+    if (error && !error->system_code && window->tree.total.weight == 0) {
+        error_free(error); /* the format has no way to show an idle window, so nothing is lost */
+        error = NULL;
+    }
     if (error || !files->keep || !is_file(file.path, &file.status)) {
         free(file.path);
         return error;

@@ -115,6 +115,11 @@ def test_runs_that_share_a_name_do_not_replace_each_others_windows():
     assert len(os.listdir()) == sum(map(int, counts))
 
 
+def test_an_idle_window_is_no_failure_in_a_format_that_cannot_be_empty():
+    run("cflame", "--every", "200ms", "-o", "%M%S.speedscope.json", shapes(), "two-parts", 700, 100000)
+    assert files("*.speedscope.json")
+
+
 def test_a_window_that_cannot_be_written_is_reported_and_the_rest_go_on():
     said = run("cflame", "--every", "100ms", "-o", "/dev/full", "-o", "%M%S.json", "sleep", 0.5,
                status=125).stderr
