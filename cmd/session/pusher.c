@@ -77,11 +77,10 @@ static char *usual_spool_folder(void)
 
 struct error *pusher_start_spool(struct pusher *pusher, const char *folder, uint64_t most_bytes)
 {
-    const struct endpoint *endpoint = &pusher->settings->endpoint;
+    const char *recipient = courier_recipient(pusher->courier);
     char *parent = folder && *folder ? memory_copy_string(folder) : usual_spool_folder();
-    struct error *error =
-        parent ? spool_init(&pusher->spool, parent, endpoint->url, endpoint->tenant, most_bytes)
-               : error_new("HOME is not set");
+    struct error *error = parent ? spool_init(&pusher->spool, parent, recipient, most_bytes)
+                                 : error_new("HOME is not set");
     free(parent);
     TRY(error_context(error, "name a folder for unsent profiles with --spool"));
     return sender_start(pusher->courier, &pusher->spool, report, &pusher->sender);

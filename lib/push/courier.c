@@ -22,6 +22,7 @@ enum {
 struct courier {
     CURL *curl;
     struct curl_slist *headers;
+    char *recipient;
     char *secret; /* the token or password, which no reason may repeat */
     uint64_t backoff;
     const _Atomic uint64_t *deadline;
@@ -92,6 +93,8 @@ static struct error *aim(struct courier *courier, const struct endpoint *endpoin
     slice_strip_suffix(&base, SLICE(PUSH_PATH));
     char *whole = memory_format("%.*s" PUSH_PATH, SLICE_ARGS(base));
     libcurl.easy_setopt(courier->curl, CURLOPT_URL, whole);
+    courier->recipient =
+        memory_format("%s %s %s", whole, endpoint->tenant ?: "", endpoint->user ?: "");
     free(whole);
     return error;
 }
@@ -196,10 +199,16 @@ void courier_free(struct courier *courier)
         return;
     libcurl.easy_cleanup(courier->curl);
     libcurl.slist_free_all(courier->headers);
+    free(courier->recipient);
     free(courier->secret);
     buffer_deinit(&courier->answer);
     buffer_deinit(&courier->reason);
     free(courier);
+}
+
+const char *courier_recipient(const struct courier *courier)
+{
+    return courier->recipient;
 }
 
 /* ---- Posting ---- */

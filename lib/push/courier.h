@@ -36,6 +36,10 @@ struct courier;
 MUST_USE struct error *courier_new(const struct endpoint *endpoint, struct courier **courier);
 void courier_free(struct courier *courier);
 
+/* Text that tells apart those who get the profiles: by server, tenant and user. Hosted services
+ * have one URL for many customers, and the user says whose a profile is. */
+const char *courier_recipient(const struct courier *courier);
+
 /* Makes one attempt, which is given up soon after clock_now() passes `*deadline`. The pause grows
  * with each failure in a row, and is never less than the server asked for. */
 struct receipt courier_post(struct courier *courier, struct slice request,

@@ -24,12 +24,10 @@ static void make_folders(char *path)
     }
 }
 
-struct error *spool_init(struct spool *spool, const char *parent, const char *url,
-                         const char *tenant, uint64_t most_bytes)
+struct error *spool_init(struct spool *spool, const char *parent, const char *recipient,
+                         uint64_t most_bytes)
 {
-    char *server = memory_format("%s %s", url, tenant ?: "");
-    XXH128_hash_t hash = XXH3_128bits(server, strlen(server));
-    free(server);
+    XXH128_hash_t hash = XXH3_128bits(recipient, strlen(recipient));
     spool->folder = memory_format("%s/%016" PRIx64 "%016" PRIx64 "/", parent, (uint64_t)hash.high64,
                                   (uint64_t)hash.low64);
     spool->most_bytes = most_bytes;

@@ -1,6 +1,6 @@
 /* Requests that wait on disk for a server: a file each, named so that the oldest sorts first.
  *
- * Each server and tenant has a folder of its own, so nothing goes where it was not meant to. The
+ * Each recipient has a folder of its own, so nothing goes where it was not meant to. The
  * files hold no credentials and only their owner can read them. Any number of threads and processes
  * may share a spool. */
 #pragma once
@@ -13,9 +13,9 @@ struct spool {
     uint64_t most_bytes;
 };
 
-/* Creates the folder for this server under `parent`, if need be. `tenant` may be NULL. */
-MUST_USE struct error *spool_init(struct spool *spool, const char *parent, const char *url,
-                                  const char *tenant, uint64_t most_bytes);
+/* Creates the folder for this recipient under `parent`, if need be. */
+MUST_USE struct error *spool_init(struct spool *spool, const char *parent, const char *recipient,
+                                  uint64_t most_bytes);
 void spool_deinit(struct spool *spool);
 
 /* Stores a request. `*dropped` is how many of the oldest were deleted to stay within the size. */

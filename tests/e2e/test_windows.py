@@ -1,5 +1,6 @@
 """Recording in windows: to files, and through the spool to Pyroscope."""
 
+import base64
 import json
 import os
 import re
@@ -188,6 +189,24 @@ def test_the_spool_survives_a_restart_and_goes_only_to_its_own_tenant(server):
     assert not recorded & {part.start for part in server.parts}
     push_windows(server, "--tenant", "a")
     assert recorded < {part.start for part in server.parts} and not files("spool/*/*")
+
+
+def test_what_waits_for_one_user_does_not_go_to_another(server, monkeypatch):
+    def push_as(user, *options):
+        monkeypatch.setenv("CFLAME_PUSH_USER", user)
+        push_windows(server, "--label", f"owner={user}", *options)
+
+    def admit(user):
+        server.authorization = "Basic " + base64.b64encode(f"{user}:word".encode()).decode()
+
+    monkeypatch.setenv("CFLAME_PUSH_PASSWORD", "word")
+    admit("b")
+    push_as("a")
+    push_as("b")
+    assert {part.labels["owner"] for part in server.parts} == {"b"} and files("spool/*/*")
+    admit("a")
+    push_as("a", "--push", server.url + "/")  # the same server
+    assert not files("spool/*/*")
 
 
 def test_a_full_spool_drops_its_oldest_and_says_so(server):
