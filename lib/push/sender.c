@@ -4,6 +4,9 @@
 #include "lib/base/clock.h"
 #include "lib/base/workers.h"
 
+/* Nanoseconds. By default the server takes nothing older. */
+#define LONGEST_WAIT (3600 * SECOND)
+
 struct sender {
     struct courier *courier;
     const struct spool *spool;
@@ -11,6 +14,7 @@ struct sender {
     pthread_t thread;
     atomic_size_t accepted, lost;
     enum outcome last_outcome;
+    char *stuck; /* the path of the request that last had to be tried again, or NULL */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -48,20 +52,40 @@ static void take_receipt(struct sender *sender, struct receipt receipt)
     sender->last_outcome = receipt.outcome;
 }
 
-/* Goes through the spool once. Returns the pause that a failure calls for, or 0. */
+/* The server checks its rate limit before anything else, so a request that is larger than its burst
+ * gets 429 for ever. One that has waited too long is given up, if others are getting through. */
+static uint64_t send_claim(struct sender *sender, struct claim *claim)
+{
+    struct receipt receipt =
+        courier_post(sender->courier, buffer_slice(&claim->request), &sender->deadline);
+    if (receipt.outcome == OUTCOME_TRY_AGAIN) {
+        bool is_singled_out = sender->last_outcome == OUTCOME_ACCEPTED && sender->stuck &&
+                              strcmp(sender->stuck, claim->path) == 0;
+        if (is_singled_out && claim->stored + LONGEST_WAIT < clock_read(CLOCK_REALTIME))
+            receipt.outcome = OUTCOME_REFUSED;
+        free(sender->stuck);
+        sender->stuck = memory_copy_string(claim->path);
+    }
+    spool_release(claim, is_settled(receipt.outcome));
+    take_receipt(sender, receipt);
+    return receipt.pause;
+}
+
+/* Goes through the spool once, starting after the request that is stuck, so that it cannot hold up
+ * the others. Returns the pause that a failure calls for, or 0. */
 static uint64_t send_round(struct sender *sender)
 {
     spool_listing listing = spool_list(sender->spool);
+    size_t first = 0;
+    for (size_t i = 0; i < listing.count && sender->stuck; i++)
+        if (strcmp(listing.items[i], sender->stuck) == 0)
+            first = i + 1;
+
     uint64_t pause = 0;
     for (size_t i = 0; i < listing.count && !pause && clock_now() < sender->deadline; i++) {
         struct claim claim;
-        if (!spool_claim(listing.items[i], &claim))
-            continue;
-        struct receipt receipt =
-            courier_post(sender->courier, buffer_slice(&claim.request), &sender->deadline);
-        spool_release(&claim, is_settled(receipt.outcome));
-        take_receipt(sender, receipt);
-        pause = receipt.pause;
+        if (spool_claim(listing.items[(first + i) % listing.count], &claim))
+            pause = send_claim(sender, &claim);
     }
     spool_listing_free(&listing);
     return pause;
@@ -137,6 +161,7 @@ struct delivery sender_finish(struct sender *sender, uint64_t patience)
     spool_listing left = spool_list(sender->spool);
     struct delivery delivery = {sender->accepted, sender->lost, left.count};
     spool_listing_free(&left);
+    free(sender->stuck);
     free(sender);
     return delivery;
 }

@@ -82,6 +82,7 @@ bool spool_claim(const char *path, struct claim *claim)
     struct stat status;
     if (flock(claim->fd, LOCK_EX | LOCK_NB) == 0 && fstat(claim->fd, &status) == 0 &&
         status.st_nlink > 0) {
+        claim->stored = (uint64_t)status.st_mtime * SECOND;
         claim->request.size = (size_t)status.st_size;
         claim->request.data = memory_new(claim->request.size, 1);
         if (read(claim->fd, claim->request.data, claim->request.size) == status.st_size)

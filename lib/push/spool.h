@@ -32,6 +32,7 @@ struct claim {
     const char *path;
     int fd;
     struct buffer request;
+    uint64_t stored; /* nanoseconds since 1970 */
 };
 
 /* Returns false if the request is gone, or somebody else has it. `path` must outlive the claim. */

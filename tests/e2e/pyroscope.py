@@ -105,6 +105,8 @@ class Handler(BaseHTTPRequestHandler):
         if server.failure:
             raise Refusal(server.failure, "not now")
         part = parse(gzip.decompress(body))
+        if part.labels.get("size") == "over the burst":  # of a server with a lower limit
+            raise Refusal(429, "push rate limit exceeded")
         validate(part)
         server.received.append(part)
 

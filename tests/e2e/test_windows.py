@@ -209,6 +209,31 @@ def test_what_waits_for_one_user_does_not_go_to_another(server, monkeypatch):
     assert not files("spool/*/*")
 
 
+def test_a_part_that_always_fails_holds_up_no_other_and_is_given_up_after_an_hour(server):
+    def push_until(condition, what, status):
+        with running(myself(), shapes(), "forever") as target:
+            process = start("--every", "100ms", "--pid", target.pid, "--push", server.url,
+                            "--spool", "spool")
+            try:
+                wait_until(condition, what)
+            finally:
+                process.terminate()
+            return finish(process, status).stderr
+
+    server.authorization = "something else"
+    push_windows(server, "--label", "size=over the burst")
+    stuck, *others = files("spool/*/*")
+    for path in others:
+        path.unlink()
+    server.authorization = None
+    push_until(lambda: len(server.parts) >= 3, "later windows arrive", 0)
+    assert stuck.exists()
+
+    os.utime(stuck, (time.time() - 3700,) * 2)
+    said = push_until(lambda: not stuck.exists(), "it is given up", 125)
+    assert "is lost: the server answered 429" in said
+
+
 def test_a_full_spool_drops_its_oldest_and_says_so(server):
     server.authorization = "something else"
     push_windows(server)
