@@ -7,17 +7,24 @@
 /* Nanoseconds. By default the server takes nothing older. */
 #define LONGEST_WAIT (3600 * SECOND)
 
+enum {
+    MOST_UNSTORED_BYTES = 16 << 20
+};
+
 struct sender {
     struct courier *courier;
     const struct spool *spool;
     void (*report)(const char *news);
     pthread_t thread;
     atomic_size_t accepted, lost;
+    bool spool_fails;
     enum outcome last_outcome;
     char *stuck; /* the path of the request that last had to be tried again, or NULL */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    ARRAY(struct buffer) unstored; /* requests that the spool could not take */
+    size_t unstored_bytes;
     bool has_news;             /* the spool may hold something that the thread has not seen */
     _Atomic uint64_t deadline; /* UINT64_MAX until sender_finish() */
 };
@@ -71,6 +78,33 @@ static uint64_t send_claim(struct sender *sender, struct claim *claim)
     return receipt.pause;
 }
 
+/* Returns the pause that a failure calls for, or 0 when none is left. */
+static uint64_t send_unstored(struct sender *sender)
+{
+    uint64_t pause = 0;
+    pthread_mutex_lock(&sender->lock);
+    while (sender->unstored.count && !pause && clock_now() < sender->deadline) {
+        struct buffer request = sender->unstored.items[0];
+        pthread_mutex_unlock(&sender->lock);
+        struct receipt receipt =
+            courier_post(sender->courier, buffer_slice(&request), &sender->deadline);
+        take_receipt(sender, receipt);
+        pause = receipt.pause;
+
+        pthread_mutex_lock(&sender->lock);
+        memmove(sender->unstored.items, sender->unstored.items + 1,
+                --sender->unstored.count * sizeof request);
+        if (is_settled(receipt.outcome)) {
+            sender->unstored_bytes -= request.size;
+            buffer_deinit(&request);
+        } else {
+            ARRAY_PUSH(&sender->unstored, request);
+        }
+    }
+    pthread_mutex_unlock(&sender->lock);
+    return pause;
+}
+
 /* Goes through the spool once, starting after the request that is stuck, so that it cannot hold up
  * the others. Returns the pause that a failure calls for, or 0. */
 static uint64_t send_round(struct sender *sender)
@@ -109,7 +143,7 @@ static bool await_round(struct sender *sender, uint64_t pause)
 static void *send_all(void *argument)
 {
     struct sender *sender = argument;
-    while (await_round(sender, send_round(sender)))
+    while (await_round(sender, send_round(sender) ?: send_unstored(sender)))
         continue;
     return NULL;
 }
@@ -132,16 +166,36 @@ struct error *sender_start(struct courier *courier, const struct spool *spool,
     return error;
 }
 
+/* A full disk is no reason to lose what the server would take. */
+static void keep_in_memory(struct sender *sender, struct slice request, const char *why)
+{
+    pthread_mutex_lock(&sender->lock);
+    bool fits = sender->unstored_bytes + request.size <= MOST_UNSTORED_BYTES;
+    if (fits) {
+        struct buffer copy = {0};
+        buffer_add(&copy, request);
+        ARRAY_PUSH(&sender->unstored, copy);
+        sender->unstored_bytes += request.size;
+    }
+    pthread_mutex_unlock(&sender->lock);
+    sender->lost += !fits;
+    if (!fits)
+        tell(sender, "a pushed profile is lost: %s", why);
+    else if (!sender->spool_fails)
+        tell(sender, "unsent profiles wait in memory only: %s", why);
+}
+
 void sender_add(struct sender *sender, struct slice request)
 {
     size_t dropped;
     struct error *error = spool_add(sender->spool, request, &dropped);
     if (error)
-        tell(sender, "a pushed profile is lost: %s", error->message);
+        keep_in_memory(sender, request, error->message);
+    sender->spool_fails = error != NULL;
     if (dropped)
         tell(sender, "the spool is full, so its oldest %zu %s lost; --spool-size sets its size",
              dropped, dropped == 1 ? "profile is" : "profiles are");
-    sender->lost += dropped + (error != NULL);
+    sender->lost += dropped;
     error_free(error);
 
     pthread_mutex_lock(&sender->lock);
@@ -159,7 +213,11 @@ struct delivery sender_finish(struct sender *sender, uint64_t patience)
     pthread_join(sender->thread, NULL);
 
     spool_listing left = spool_list(sender->spool);
-    struct delivery delivery = {sender->accepted, sender->lost, left.count};
+    struct delivery delivery = {sender->accepted, sender->lost + sender->unstored.count,
+                                left.count};
+    for (size_t i = 0; i < sender->unstored.count; i++)
+        buffer_deinit(&sender->unstored.items[i]);
+    ARRAY_FREE(&sender->unstored);
     spool_listing_free(&left);
     free(sender->stuck);
     free(sender);

@@ -8,7 +8,7 @@
 /* Counts of requests. */
 struct delivery {
     size_t accepted;
-    size_t lost;    /* refused by the server, or pushed out of the spool */
+    size_t lost;    /* refused by the server, or without room in the spool */
     size_t waiting; /* still in the spool */
 };
 
@@ -18,7 +18,7 @@ struct sender;
 MUST_USE struct error *sender_start(struct courier *courier, const struct spool *spool,
                                     void (*report)(const char *news), struct sender **sender);
 
-/* Stores a request and returns. One thread at a time may call it. */
+/* Stores a request, in memory if the spool fails, and returns. One thread at a time may call it. */
 void sender_add(struct sender *sender, struct slice request);
 
 /* Sends for up to `patience` more, and frees the sender. */

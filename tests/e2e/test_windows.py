@@ -234,6 +234,24 @@ def test_a_part_that_always_fails_holds_up_no_other_and_is_given_up_after_an_hou
     assert "is lost: the server answered 429" in said
 
 
+def test_windows_are_still_pushed_when_the_spool_cannot_be_written(server):
+    with running(myself(), shapes(), "forever") as target:
+        process = start("--every", "100ms", "-F", 499, "--pid", target.pid, "-o", "%M%S.json",
+                        "--push", server.url, "--spool", "spool")
+        server.authorization = "something else"
+        wait_until(lambda: server.requests, "the server is asked")
+        Path("spool").rename("moved")
+        moved = time.time_ns()
+        wait_until(lambda: reports() and reports()[-1]["start"] > moved + 300 * MILLISECOND,
+                   "more windows are written")
+        server.authorization = None
+        process.terminate()
+        said = finish(process).stderr
+    later = {window["start"] for window in reports() if window["total"] and window["start"] > moved}
+    assert later and later <= {part.start for part in server.parts}
+    assert said.count("wait in memory only") == 1
+
+
 def test_a_full_spool_drops_its_oldest_and_says_so(server):
     server.authorization = "something else"
     push_windows(server)
