@@ -243,14 +243,19 @@ static const char *explain(struct courier *courier, CURLcode code, long status)
     return buffer_string(&courier->reason);
 }
 
+uint64_t courier_asked_pause(const struct courier *courier)
+{
+    curl_off_t asked = 0;
+    libcurl.easy_getinfo(courier->curl, CURLINFO_RETRY_AFTER, &asked);
+    return (uint64_t)MIN(MAX(asked, 0), LONGEST_RETRY_AFTER) * SECOND;
+}
+
 /* Between half of the back-off and all of it, so that a fleet does not return in step. */
 static uint64_t next_pause(struct courier *courier)
 {
     courier->backoff = MIN(MAX(courier->backoff * 2, FIRST_PAUSE), LONGEST_PAUSE);
     uint64_t pause = courier->backoff / 1000 * (500 + arc4random_uniform(500));
-    curl_off_t asked = 0;
-    libcurl.easy_getinfo(courier->curl, CURLINFO_RETRY_AFTER, &asked);
-    return MAX(pause, (uint64_t)MIN(MAX(asked, 0), LONGEST_RETRY_AFTER) * SECOND);
+    return MAX(pause, courier_asked_pause(courier));
 }
 
 struct receipt courier_post(struct courier *courier, struct slice request,

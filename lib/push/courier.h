@@ -45,6 +45,9 @@ const char *courier_recipient(const struct courier *courier);
 struct receipt courier_post(struct courier *courier, struct slice request,
                             const _Atomic uint64_t *deadline);
 
+/* The part of the last pause that the server asked for. */
+uint64_t courier_asked_pause(const struct courier *courier);
+
 /* Posts until the server accepts the request, fails it for good, or `patience` runs out. */
 MUST_USE struct error *courier_deliver(struct courier *courier, struct slice request,
                                        uint64_t patience);

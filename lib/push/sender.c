@@ -17,7 +17,7 @@ struct sender {
     void (*report)(const char *news);
     pthread_t thread;
     atomic_size_t accepted, lost;
-    bool spool_fails;
+    bool spool_fails, had_last_try;
     enum outcome last_outcome;
     char *stuck; /* the path of the request that last had to be tried again, or NULL */
 
@@ -128,10 +128,18 @@ static uint64_t send_round(struct sender *sender)
 /* Waits out the pause, or with none, for a new request. Returns false when it is time to stop. */
 static bool await_round(struct sender *sender, uint64_t pause)
 {
-    uint64_t due = clock_now() + pause;
+    uint64_t began = clock_now(), due = began + pause;
     pthread_mutex_lock(&sender->lock);
-    while (due < sender->deadline && clock_now() < due)
-        worker_wait_until(&sender->changed, &sender->lock, due);
+    while (clock_now() < due) {
+        if (due < sender->deadline) {
+            worker_wait_until(&sender->changed, &sender->lock, due);
+        } else if (!sender->had_last_try) { /* the server may be back, and no run may follow */
+            sender->had_last_try = true;
+            due = began + courier_asked_pause(sender->courier);
+        } else {
+            break;
+        }
+    }
     while (!pause && !sender->has_news && sender->deadline == UINT64_MAX)
         pthread_cond_wait(&sender->changed, &sender->lock);
     bool goes_on = due < sender->deadline && (pause || sender->has_news);

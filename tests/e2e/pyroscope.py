@@ -115,6 +115,7 @@ class Handler(BaseHTTPRequestHandler):
         try:
             self.receive(server)
         except Refusal as refusal:
+            server.refusals += 1
             status, answer = refusal.args[0], json.dumps({"message": refusal.args[1]}).encode()
         time.sleep(server.delay)
         if server.loses_answers:
@@ -132,7 +133,7 @@ class Pyroscope:
     def __init__(self, tls=None):
         self.tls, self.port, self.http = tls, 0, None
         self.requests, self.received = [], []  # every attempt; every accepted part, repeats too
-        self.authorization = None
+        self.authorization, self.refusals = None, 0
         self.behave()
         self.start()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"

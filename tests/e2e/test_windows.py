@@ -252,6 +252,18 @@ def test_windows_are_still_pushed_when_the_spool_cannot_be_written(server):
     assert said.count("wait in memory only") == 1
 
 
+def test_the_end_cuts_a_long_pause_short(server):
+    server.behave(failure=503)
+    with running(myself(), shapes(), "forever") as target:
+        process = start("--every", "1s", "--pid", target.pid, "--push", server.url,
+                        "--spool", "spool")
+        wait_until(lambda: server.refusals >= 7, "the pause is 8 s or more")
+        server.behave()
+        process.terminate()
+        finish(process)
+    assert server.parts and not files("spool/*/*")
+
+
 def test_a_full_spool_drops_its_oldest_and_says_so(server):
     server.authorization = "something else"
     push_windows(server)
