@@ -2,6 +2,7 @@
 #include "cmd/options/windows.h"
 
 #include "lib/base/clock.h"
+#include "lib/push/request.h"
 
 #define FIELD(name) offsetof(struct window_settings, name)
 #define SHORTEST_WINDOW (100 * MILLISECOND)
@@ -42,6 +43,11 @@ struct error *window_settings_apply(const struct window_settings *windows,
     if (recording->live || recording->perf_data || recording->post_process ||
         pipeline->render.svg.open)
         return error_new("--every takes no --live, --open, --perfdata or --post-process");
+    if (pushes && windows->length >= PUSH_OLDEST_SECONDS * SECOND)
+        return error_new("the server refuses a profile that started an hour ago, so --push needs a "
+                         "shorter --every");
+    if (windows->keep && pushes && !pipeline->output_paths.count)
+        return error_new("--keep is for files, and --push writes none without -o");
 
     recording->request.frequency = recording->request.frequency ?: CONTINUOUS_FREQUENCY;
     pipeline->default_output = pushes ? NULL : "flamegraph-%Y%m%dT%H%M%S.svg";

@@ -5,7 +5,8 @@
 
 enum {
     PUSH_MOST_STACKS = 16000,
-    PUSH_MOST_BYTES = 1900000, /* the server's burst is 2 MB, and counts the labels too */
+    PUSH_MOST_BYTES = 1900000,  /* the server's burst is 2 MB, and counts the labels too */
+    PUSH_OLDEST_SECONDS = 3600, /* since a profile's start */
     PUSH_MOST_LABELS = 30,
     PUSH_LONGEST_LABEL_NAME = 1024,
     PUSH_LONGEST_LABEL_VALUE = 2048,

@@ -3,9 +3,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/workers.h"
-
-/* Nanoseconds. By default the server takes nothing older. */
-#define LONGEST_WAIT (3600 * SECOND)
+#include "lib/push/request.h"
 
 enum {
     MOST_UNSTORED_BYTES = 16 << 20
@@ -68,7 +66,8 @@ static uint64_t send_claim(struct sender *sender, struct claim *claim)
     if (receipt.outcome == OUTCOME_TRY_AGAIN) {
         bool is_singled_out = sender->last_outcome == OUTCOME_ACCEPTED && sender->stuck &&
                               strcmp(sender->stuck, claim->path) == 0;
-        if (is_singled_out && claim->stored + LONGEST_WAIT < clock_read(CLOCK_REALTIME))
+        if (is_singled_out &&
+            claim->stored + PUSH_OLDEST_SECONDS * SECOND < clock_read(CLOCK_REALTIME))
             receipt.outcome = OUTCOME_REFUSED;
         free(sender->stuck);
         sender->stuck = memory_copy_string(claim->path);

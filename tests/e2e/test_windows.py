@@ -282,6 +282,13 @@ def test_a_window_that_the_server_refuses_is_reported_with_its_reason(server):
     assert not files("spool/*/*")
 
 
+@pytest.mark.parametrize("options, words", [(["--every", "3600s"], "needs a shorter --every"),
+                                            (["--every", "1s", "--keep", 3], "--keep is for files")])
+def test_options_that_cannot_work_with_pushing_are_refused(server, options, words):
+    said = run("cflame", *options, "--push", server.url, "--spool", "spool", "true", status=125).stderr
+    assert words in said and not server.requests
+
+
 def test_systemd_accepts_the_unit():
     need(shutil.which("systemd-analyze"), "systemd-analyze")
     unit = (ROOT / "examples" / "cflame.service").read_text()
