@@ -144,7 +144,9 @@ static struct error *begin(struct spectator *spectator, struct recording *record
     uint64_t spool_size = (settings->spool_megabytes ?: USUAL_SPOOL_MEGABYTES) * UINT64_C(1000000);
     if (recording->pipeline->pusher)
         TRY(pusher_start_spool(recording->pipeline->pusher, settings->spool, spool_size));
-    return worker_start(&windows->thread, cut_windows, windows);
+    TRY(worker_start(&windows->thread, cut_windows, windows));
+    recording->collector.is_taken_to_the_end = true;
+    return NULL;
 }
 
 static bool follow(struct spectator *spectator, const struct recording *recording)
@@ -154,7 +156,9 @@ static bool follow(struct spectator *spectator, const struct recording *recordin
     if (edge == windows->measured_edge || clock_now() < edge || recording->stopped)
         return true;
     struct cpu_time now;
-    bool is_known = recording->knows_cpu_time && system_cpu_time(&recording->request.pids, &now) &&
+    bool is_on_time = clock_now() - edge < windows->settings->length / 10;
+    bool is_known = is_on_time && recording->knows_cpu_time &&
+                    system_cpu_time(&recording->request.pids, &now) &&
                     now.total >= recording->cpu_time.total;
     windows->measured_cpu_time = is_known ? now.total - recording->cpu_time.total : UNKNOWN;
     windows->measured_edge = edge;

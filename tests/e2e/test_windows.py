@@ -84,6 +84,39 @@ def test_an_idle_target_gets_its_windows_on_time_and_sigterm_writes_the_last():
     assert last["frequency"] == 99 and last["start"] + last["duration"] >= asked
 
 
+def assert_no_window_holds_more_than_its_own_time():
+    assert len(reports()) >= 8 and sum(window["total"] for window in reports())
+    for window in reports():
+        assert window["duration"] <= 200 * MILLISECOND
+        assert max(window["total"], window["quality"]["cpu_time"]) <= 300 * MILLISECOND
+
+
+def test_a_stopped_and_continued_cflame_puts_samples_in_their_own_windows():
+    with running(myself(), shapes(), "forever") as target:
+        process = start("--every", "200ms", "--pid", target.pid, "-o", "%M%S.json")
+        wait_until(lambda: len(files("*.json")) >= 2, "two windows are written")
+        time.sleep(0.05)  # until it waits for the next edge
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(3)
+        process.send_signal(signal.SIGCONT)
+        wait_until(lambda: len(files("*.json")) >= 20, "it has caught up")
+        process.terminate()
+        finish(process)
+    assert_no_window_holds_more_than_its_own_time()
+
+
+def test_an_output_that_blocks_until_the_end_does_not_merge_windows():
+    os.mkfifo("slow.folded")
+    with running(myself(), shapes(), "forever") as target:
+        process = start("--every", "200ms", "--duration", "2s", "--pid", target.pid,
+                        "-o", "%M%S.json", "-o", "slow.folded")
+        wait_until(lambda: files("*.json"), "a window is written")
+        time.sleep(2.5)
+        with open("slow.folded", "r+b", buffering=0):
+            finish(process)
+    assert_no_window_holds_more_than_its_own_time()
+
+
 def test_blocked_time_is_split_at_the_edges():
     run("cflame", "--every", "200ms", "--wall", "-o", "%M%S.json", shapes(), "two-parts", 1500, 1000)
     asleep = [window for window in reports()
