@@ -215,6 +215,15 @@ describe("other views", () => {
     assert.deepEqual((await viewer.rows()).slice(0, 2), ["39.0% 39.0% paint", "20.0% 20.0% alloc"]);
   });
 
+  it("so does a reversed flame chart", async (test) => {
+    const chart = draw("reversed-chart.svg", "m;a 3\nm;b 1\n", "--reverse", "--flamechart");
+    const viewer = await Viewer.open(test, chart);
+    await viewer.hover("a");
+    assert.equal(await viewer.text("footer .self"), "self 3 · 75.0% of all");
+    await viewer.hover("m");
+    assert.equal(await viewer.find("footer .self").count(), 0);
+  });
+
   it("a flame chart runs from left to right, and keeps its gaps", async (test) => {
     const stacks = "m;z 2\nm;z 1\nm 2\nm;z 1\nm;a 3\nm;z;y 1\n";
     const viewer = await Viewer.open(test, draw("chart.svg", stacks, "--flamechart"));

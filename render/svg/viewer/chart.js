@@ -73,6 +73,7 @@ export class ChartTree {
 
   /** @param {Branch} branch */
   self(branch) {
+    if (this.profile.settings.reversed) return branch.depth === 1 ? branch.width : null;
     return this.weightWhere(branch, (row) => this.depth[row] === branch.depth);
   }
 
