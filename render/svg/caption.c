@@ -38,10 +38,11 @@ static void add_weight(struct buffer *out, const struct scene *scene, uint64_t w
     const struct svg_options *options = &scene->options;
     struct profile shown = *scene->profile; /* only its facts and strings are read */
     if (options->factor != 1) {
-        double scaled = (double)weight * options->factor * 100 / pow(10, shown.facts.scale);
-        bool has_places = scaled < 0x1p63;
-        weight = (uint64_t)MIN(round(has_places ? scaled : scaled / 100), 0x1.fffffffffffffp63);
-        shown.facts.scale = has_places ? 2 : 0;
+        double value = (double)weight * options->factor / pow(10, shown.facts.scale);
+        shown.facts.scale = scene_places(scene);
+        while (shown.facts.scale && value * pow(10, shown.facts.scale) > 1e15)
+            shown.facts.scale--; /* a double has no more digits */
+        weight = (uint64_t)MIN(round(value * pow(10, shown.facts.scale)), 0x1.fffffffffffffp63);
     }
     if (options->count_name)
         shown.facts.unit = UNIT_UNKNOWN;

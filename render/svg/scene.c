@@ -7,6 +7,10 @@
 
 #define FIXED_WIDTH_FONTS "ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"
 
+enum {
+    MOST_PLACES = 19 /* as many as 64 bits hold */
+};
+
 static struct svg_options with_defaults(struct svg_options options)
 {
     options.width = options.width ?: 1200;
@@ -110,6 +114,14 @@ struct slice scene_name(const struct scene *scene, uint32_t entry)
     const struct frame *frame =
         profile_frame(scene->profile, scene->catalog.entries.items[entry].frame);
     return entry ? profile_string(scene->profile, frame->name) : scene_label(scene, 0);
+}
+
+unsigned scene_places(const struct scene *scene)
+{
+    double factor = scene->options.factor;
+    /* The least weight that there can be keeps three digits. */
+    double more = factor == 1 ? 0 : 2 + MAX(ceil(-log10(factor)), 0);
+    return (unsigned)MIN(scene->profile->facts.scale + more, MOST_PLACES);
 }
 
 double scene_least_total(const struct scene *scene)

@@ -54,5 +54,8 @@ struct slice scene_label(const struct scene *scene, uint32_t entry);
 /* The same without a file and line. */
 struct slice scene_name(const struct scene *scene, uint32_t entry);
 
+/* How many decimal places a weight is shown with, once it has been multiplied by --factor. */
+unsigned scene_places(const struct scene *scene);
+
 /* The --total option in the units of the profile's weights; 0 if there is none. */
 double scene_least_total(const struct scene *scene);

@@ -91,6 +91,7 @@ static void set_numbers(struct teller *teller)
     set_number(teller, "leastTotal", scene_least_total(scene));
     set_number(teller, "factor", options->factor);
     set_number(teller, "scale", scene->profile->facts.scale);
+    set_number(teller, "places", scene_places(scene));
     set_number(teller, "showsTime", caption_shows_time(scene));
     set_number(teller, "reversed", scene->profile->facts.reversed);
     set_number(teller, "inverted", options->inverted);

@@ -275,11 +275,11 @@ describe("what it shows", () => {
   });
 
   it("--factor scales amounts and not shares", async (test) => {
-    const options = ["--factor", "0.5", "--countname", "MB", "--nametype", "Site:"];
+    const options = ["--factor", "0.0005", "--countname", "MB", "--nametype", "Site:"];
     const viewer = await Viewer.open(test, draw("factor.svg", "a 1.5\nb 4.5\n", ...options));
     await viewer.hover("a");
     assert.equal(await viewer.text(".words .name"), "Site: a");
-    assert.equal(await viewer.text("footer .total"), "total 0.75 MB · 25.0% of all");
+    assert.equal(await viewer.text("footer .total"), "total 0.00075 MB · 25.0% of all");
   });
 
   for (const file of ["text.svg", "text.html"]) {

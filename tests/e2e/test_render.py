@@ -138,6 +138,12 @@ def test_figures_are_exact_and_a_factor_leaves_shares_alone():
     assert box(draw("a 1\nb 3\n", "--total", "8"), "all").title == "all (4, 50%)"
 
 
+def test_a_factor_rounds_no_weight_away():
+    assert box(draw("a 1\nb 3\n", "--factor", "0.001"), "a").title == "a (0.001, 25%)"
+    assert box(draw("a 0.001\n", "--factor", "2"), "a").title == "a (0.002, 100%)"
+    assert box(draw(f"a {10**17}\n", "--factor", "0.5"), "a").title == f"a ({5 * 10**16:,}, 100%)"
+
+
 def test_suffixes_steer_colours_and_are_not_shown():
     graph = draw("f;f_[k];f_[j];f_[i];f_[w] 1\n")
     assert [each.label for each in boxes(graph)[1:]] == ["f"] * 5

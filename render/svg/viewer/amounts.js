@@ -8,7 +8,9 @@
  */
 export function formatCount(value, places = 0) {
   if (value > Number.MAX_SAFE_INTEGER) return `≈${value.toPrecision(6)}`;
-  const [whole, fraction = ""] = value.toFixed(places).split(".");
+  // A double has 15 true digits.
+  const truePlaces = Math.max(Math.min(places, 14 - Math.floor(Math.log10(value))), 0);
+  const [whole, fraction = ""] = value.toFixed(truePlaces).split(".");
   return whole.replace(/\B(?=(\d{3})+$)/g, ",") + `.${fraction}`.replace(/\.?0*$/, "");
 }
 
@@ -30,9 +32,9 @@ export function formatTime(nanoseconds) {
  * @param {Settings} settings
  * @param {number} weight
  */
-export function formatBareWeight({ factor, scale, showsTime }, weight) {
+export function formatBareWeight({ factor, scale, places, showsTime }, weight) {
   const value = (weight * factor) / 10 ** scale;
-  return showsTime ? formatTime(value) : formatCount(value, factor === 1 ? scale : 2);
+  return showsTime ? formatTime(value) : formatCount(value, places);
 }
 
 /**

@@ -22,6 +22,7 @@ export function readSettings(section) {
     reversed: Boolean(number("reversed")),
     factor: number("factor"),
     scale: number("scale"),
+    places: number("places"),
 
     font: `${number("fontSize")}px ${text("font")}`,
     fontSize: number("fontSize"),
