@@ -116,6 +116,13 @@ struct slice scene_name(const struct scene *scene, uint32_t entry)
     return entry ? profile_string(scene->profile, frame->name) : scene_label(scene, 0);
 }
 
+bool scene_is_dark(const struct scene *scene)
+{
+    struct chosen_colour paper = scene->options.background;
+    unsigned red = paper.value >> 16, green = paper.value >> 8 & 255, blue = paper.value & 255;
+    return paper.chosen && 2 * red + 7 * green + blue < 1150;
+}
+
 unsigned scene_places(const struct scene *scene)
 {
     double factor = scene->options.factor;

@@ -54,6 +54,9 @@ struct slice scene_label(const struct scene *scene, uint32_t entry);
 /* The same without a file and line. */
 struct slice scene_name(const struct scene *scene, uint32_t entry);
 
+/* Says whether the user chose a background that needs light text. */
+bool scene_is_dark(const struct scene *scene);
+
 /* How many decimal places a weight is shown with, once it has been multiplied by --factor. */
 unsigned scene_places(const struct scene *scene);
 

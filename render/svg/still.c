@@ -19,12 +19,22 @@ enum {
 #define TITLE_COLUMN 10.5
 #define TEXT_COLUMN 6.7
 
-/* Inlined in a page, a style applies to all of it: so this holds nothing that options change. */
-static const char dark_style[] = "<style>@media (prefers-color-scheme:dark){"
-                                 ".cflame:root:has(.paper){background:#18181b}"
-                                 ".cflame .paper{fill:#18181b}.cflame .ink{fill:#f4f4f5}"
-                                 ".cflame .faint{fill:#a8a8b3}.cflame .alarm{fill:#fca58f}"
-                                 "}</style>\n";
+#define DARK_PAPER "#18181b"
+
+enum ink {
+    INK_PLAIN,
+    INK_FAINT,
+    INK_ALARM,
+};
+
+static const struct {
+    const char *class_name;
+    colour on_light, on_dark;
+} inks[] = {
+    [INK_PLAIN] = {"ink", LABEL_COLOUR, 0xf4f4f5},
+    [INK_FAINT] = {"faint", 0x57534e, 0xa8a8b3},
+    [INK_ALARM] = {"alarm", 0xb42318, 0xfca58f},
+};
 
 struct painter {
     struct buffer *out;
@@ -37,13 +47,30 @@ struct painter {
 };
 
 /* Colours follow the reader's theme unless the user chose any. */
-static void set_ink(struct painter *painter, const char *role, colour usual)
+static bool follows_theme(const struct svg_options *options)
+{
+    return !options->background.chosen && !options->text_colour.chosen;
+}
+
+/* Inlined in a page, a style applies to all of it: so this holds nothing that options change. */
+static void add_dark_style(struct buffer *out)
+{
+    buffer_add_string(out, "<style>@media (prefers-color-scheme:dark){"
+                           ".cflame:root:has(.paper){background:" DARK_PAPER "}"
+                           ".cflame .paper{fill:" DARK_PAPER "}");
+    for (size_t i = 0; i < COUNT_OF(inks); i++)
+        buffer_format(out, ".cflame .%s{fill:#%06x}", inks[i].class_name, inks[i].on_dark);
+    buffer_add_string(out, "}</style>\n");
+}
+
+static void set_ink(struct painter *painter, enum ink ink)
 {
     const struct svg_options *options = &painter->scene->options;
+    colour usual = scene_is_dark(painter->scene) ? inks[ink].on_dark : inks[ink].on_light;
     markup_set_colour(painter->out, "fill",
                       options->text_colour.chosen ? options->text_colour.value : usual);
-    if (!options->background.chosen && !options->text_colour.chosen)
-        markup_set_text(painter->out, "class", slice_of(role));
+    if (follows_theme(options))
+        markup_set_text(painter->out, "class", slice_of(inks[ink].class_name));
 }
 
 static void open_text(struct buffer *out, double x, double y)
@@ -73,7 +100,7 @@ static void add_rectangle(struct buffer *out, double x, double y, double width, 
 }
 
 /* Draws `text` on as many lines as it needs, broken between its items. */
-static void draw_lines(struct painter *painter, struct slice text, const char *role, colour ink)
+static void draw_lines(struct painter *painter, struct slice text, enum ink ink)
 {
     size_t room = (size_t)(painter->span / TEXT_COLUMN);
     while (text.size) {
@@ -86,7 +113,7 @@ static void draw_lines(struct painter *painter, struct slice text, const char *r
 
         painter->bottom += LINE_HEIGHT;
         open_text(painter->out, MARGIN, painter->bottom);
-        set_ink(painter, role, ink);
+        set_ink(painter, ink);
         close_text(painter->out, line);
     }
 }
@@ -118,7 +145,7 @@ static void draw_legend(struct painter *painter, double title_width, unsigned ti
         unsigned y = beside_title ? title_line : painter->bottom;
         add_rectangle(painter->out, x, y - 9, SWATCH_SIZE, SWATCH_SIZE, item->swatch);
         open_text(painter->out, x + SWATCH_SIZE + 5, y);
-        set_ink(painter, "faint", 0x57534e);
+        set_ink(painter, INK_FAINT);
         close_text(painter->out, slice_of(item->meaning));
         x += legend_item_width(item);
     }
@@ -137,23 +164,23 @@ static void draw_header(struct painter *painter)
     double title_width = TITLE_COLUMN * (double)words->size;
     open_text(out, MARGIN, title_line);
     buffer_add_string(out, " font-size=\"17\" font-weight=\"600\"");
-    set_ink(painter, "ink", LABEL_COLOUR);
+    set_ink(painter, INK_PLAIN);
     close_text(out, buffer_slice(words));
 
-    draw_lines(painter, slice_of(scene->options.subtitle ?: ""), "ink", LABEL_COLOUR);
+    draw_lines(painter, slice_of(scene->options.subtitle ?: ""), INK_PLAIN);
     words->size = 0;
     caption_add_summary(words, scene);
-    draw_lines(painter, buffer_slice(words), "faint", 0x57534e);
+    draw_lines(painter, buffer_slice(words), INK_FAINT);
     words->size = 0;
     caption_add_warnings(words, scene);
-    draw_lines(painter, buffer_slice(words), "alarm", 0xb42318);
+    draw_lines(painter, buffer_slice(words), INK_ALARM);
     draw_legend(painter, title_width, title_line);
     painter->bottom += MARGIN;
 
     if (painter->layout.boxes.count == 0) {
         open_text(out, MARGIN + painter->span / 2, painter->bottom + EMPTY_HEIGHT / 2.0);
         buffer_add_string(out, " font-size=\"15\" text-anchor=\"middle\"");
-        set_ink(painter, "faint", 0x57534e);
+        set_ink(painter, INK_FAINT);
         close_text(out, profile_is_empty(scene->profile)
                             ? SLICE("No samples were recorded.")
                             : SLICE("Every sample has a weight of 0."));
@@ -276,12 +303,11 @@ unsigned still_draw(struct buffer *out, const struct scene *scene)
     struct painter painter = {.out = out, .scene = scene, .span = options->width - 2 * MARGIN};
     layout_init(&painter.layout, scene, least_share(options));
 
-    buffer_add_string(out, dark_style);
+    add_dark_style(out);
     buffer_add_string(out, "<g class=\"still\"><rect width=\"100%\" height=\"100%\"");
     markup_set_colour(out, "fill",
                       options->background.chosen ? options->background.value : 0xffffff);
-    bool themed = !options->background.chosen && !options->text_colour.chosen;
-    buffer_add_string(out, themed ? " class=\"paper\"/>\n" : "/>\n");
+    buffer_add_string(out, follows_theme(options) ? " class=\"paper\"/>\n" : "/>\n");
     draw_header(&painter);
     draw_boxes(&painter);
     buffer_add_string(out, "</g>\n");

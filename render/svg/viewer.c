@@ -62,6 +62,7 @@ static void set_colours(struct teller *teller)
     const struct scene *scene = teller->scene;
     set_text(teller, "colouring", colourings[scene->colouring]);
     set_colour(teller, "background", scene->options.background);
+    set_number(teller, "backgroundIsDark", scene_is_dark(scene));
     set_colour(teller, "textColour", scene->options.text_colour);
     set_colour(teller, "searchColour", scene->options.search_colour);
     set_colour(teller, "strokeColour", scene->options.stroke_colour);

@@ -190,6 +190,12 @@ def test_the_peers_flags_work_together_and_rsvg_can_draw_the_result():
         assert image.startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("paper, ink", [("#101020", "#f4f4f5"), ("yellow", "#1c1917")])
+def test_the_header_can_be_read_on_any_background(paper, ink):
+    title = ElementTree.fromstring(draw(STACKS, "--bgcolors", paper)).find(f".//{SVG}text")
+    assert title.get("fill") == ink
+
+
 def test_every_palette_of_the_peers_is_known():
     palettes = "hot mem io red green blue aqua yellow purple orange".split()
     assert len({box(draw(STACKS, "--colors", name), "lex").fill for name in palettes}) == 10

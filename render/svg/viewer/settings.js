@@ -39,6 +39,7 @@ export function readSettings(section) {
       meaning: item.slice(7),
     })),
     background: text("background"),
+    backgroundIsDark: Boolean(number("backgroundIsDark")),
     textColour: text("textColour"),
     searchColour: text("searchColour") || "#e58cff",
     strokeColour: text("strokeColour"),

@@ -89,8 +89,8 @@ export class Viewer {
   }
 
   isDark() {
-    const { background, textColour } = this.profile.settings;
-    if (background) return parseInt(background.slice(3, 5), 16) < 112;
+    const { background, backgroundIsDark, textColour } = this.profile.settings;
+    if (background) return backgroundIsDark;
     const { theme } = this.trail.state;
     return !textColour && (theme ? theme === "dark" : prefersDark.matches);
   }
