@@ -13,6 +13,9 @@ enum {
     LABEL_INSET = 3,
     SWATCH_SIZE = 10,
     EMPTY_HEIGHT = 80,
+    SPIRE_ROWS = 12,        /* the height that the rows of unlabelled spires share, in usual rows */
+    LEAST_SPIRE_HEIGHT = 2, /* of one of them */
+    LABEL_COLUMNS = 4,      /* in a narrower box, hardly any label fits */
 };
 
 /* Generous widths of a character in the header's fonts, which are not of fixed width. */
@@ -40,8 +43,10 @@ struct painter {
     struct buffer *out;
     const struct scene *scene;
     struct layout layout;
-    double span;     /* the width between the margins */
-    unsigned bottom; /* of what has been drawn */
+    double span;           /* the width between the margins */
+    unsigned bottom;       /* of what has been drawn */
+    uint32_t full_rows;    /* how many, from the root, have the usual height */
+    unsigned spire_height; /* of each of the others */
     struct label_forms forms;
     struct buffer words;
 };
@@ -189,6 +194,33 @@ static void draw_header(struct painter *painter)
     buffer_add_string(out, "</g>\n");
 }
 
+static double columns_in(const struct svg_options *options, double width)
+{
+    return (width - LABEL_INSET - 1) / (options->font_size * options->font_width);
+}
+
+/* One rare, deep stack would otherwise push the whole graph off the reader's screen. */
+static void lower_spires(struct painter *painter)
+{
+    const struct scene *scene = painter->scene;
+    const struct layout *layout = &painter->layout;
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        const struct box *box = &layout->boxes.items[i];
+        if (columns_in(&scene->options, box->width * painter->span) >= LABEL_COLUMNS)
+            painter->full_rows = MAX(painter->full_rows, scene->outline.rows[box->row].depth + 1);
+    }
+    unsigned usual = scene->options.row_height, spire_rows = layout->depth - painter->full_rows;
+    painter->spire_height = SPIRE_ROWS * usual / MAX(spire_rows, 1);
+    painter->spire_height = MIN(MAX(painter->spire_height, LEAST_SPIRE_HEIGHT), usual);
+}
+
+/* The height of the first `count` rows from the root. */
+static unsigned height_of_rows(const struct painter *painter, uint32_t count)
+{
+    uint32_t full = MIN(count, painter->full_rows);
+    return full * painter->scene->options.row_height + (count - full) * painter->spire_height;
+}
+
 static colour fill_of(const struct scene *scene, const struct box *box)
 {
     double after = (double)box->total.weight, before = (double)box->total_before;
@@ -215,7 +247,7 @@ static void draw_label(struct painter *painter, uint32_t entry, double x, double
 {
     const struct scene *scene = painter->scene;
     const struct svg_options *options = &scene->options;
-    double columns = (width - LABEL_INSET - 1) / (options->font_size * options->font_width);
+    double columns = columns_in(options, width);
     if (columns < 1)
         return;
     label_forms_set(&painter->forms, scene_label(scene, entry), scene_name(scene, entry));
@@ -259,15 +291,19 @@ static void draw_box(struct painter *painter, const struct box *box)
     buffer_add_byte(out, '>');
     add_title(painter, box, row->entry);
 
-    unsigned height = scene->options.row_height;
-    uint32_t level = scene->options.inverted ? row->depth : painter->layout.depth - 1 - row->depth;
-    double x = MARGIN + box->start * painter->span, y = painter->bottom + (double)level * height;
+    unsigned near = height_of_rows(painter, row->depth),
+             far = height_of_rows(painter, row->depth + 1);
+    unsigned height = far - near, whole = height_of_rows(painter, painter->layout.depth);
+    double x = MARGIN + box->start * painter->span;
+    double y = painter->bottom + (scene->options.inverted ? near : whole - far);
     double width = box->width * painter->span;
     width -= MIN(width / 4, 0.5); /* a seam between neighbours */
     add_rectangle(out, x, y, width, MAX(height - 1, 1), fill_of(scene, box));
-    if (scene->colouring == COLOUR_BY_CHANGE)
-        draw_self_change(painter, box, x + width, y);
-    draw_label(painter, row->entry, x, y, width);
+    if (height == scene->options.row_height) {
+        if (scene->colouring == COLOUR_BY_CHANGE)
+            draw_self_change(painter, box, x + width, y);
+        draw_label(painter, row->entry, x, y, width);
+    }
     buffer_add(out, look->link.size ? SLICE("</a>\n") : SLICE("</g>\n"));
 }
 
@@ -288,7 +324,7 @@ static void draw_boxes(struct painter *painter)
     for (size_t i = 0; i < painter->layout.boxes.count; i++)
         draw_box(painter, &painter->layout.boxes.items[i]);
     buffer_add_string(out, "</g>\n");
-    painter->bottom += painter->layout.depth * options->row_height + MARGIN;
+    painter->bottom += height_of_rows(painter, painter->layout.depth) + MARGIN;
 }
 
 static double least_share(const struct svg_options *options)
@@ -302,6 +338,7 @@ unsigned still_draw(struct buffer *out, const struct scene *scene)
     const struct svg_options *options = &scene->options;
     struct painter painter = {.out = out, .scene = scene, .span = options->width - 2 * MARGIN};
     layout_init(&painter.layout, scene, least_share(options));
+    lower_spires(&painter);
 
     add_dark_style(out);
     buffer_add_string(out, "<g class=\"still\"><rect width=\"100%\" height=\"100%\"");

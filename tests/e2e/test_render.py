@@ -82,6 +82,15 @@ def test_every_box_of_a_pixel_is_drawn_and_narrower_ones_add_no_height_but_are_s
         assert names(draw(stacks, *options)) == ["all", "big"]
 
 
+@pytest.mark.parametrize("options", [[], ["--inverted"]])
+def test_a_thin_spire_is_drawn_whole_but_leaves_the_graph_on_the_screen(options):
+    graph = draw(f"main;work 995\nmain;{'deep;' * 126}end 5\n", *options)
+    assert int(ElementTree.fromstring(graph).get("height")) < 400
+    spire = [each.y for each in boxes(graph) if each.title.startswith(("deep", "end"))]
+    assert len(set(spire)) == 127
+    assert abs(box(graph, "work").y - box(graph, "main").y) == 17
+
+
 def test_a_label_keeps_the_function_s_own_name():
     name = "std::__detail::_Executor<char const*, std::allocator<int>, true>::_M_dfs"
     assert box(draw(f"{name} 5\nother 95\n"), name).label == "_M_dfs"
