@@ -75,13 +75,17 @@ static bool is_dependent(struct slice rest)
     return false;
 }
 
-/* Rust's "<&mut alloc::vec::Vec<T> as core::ops::Drop>" is, for a label, "alloc::vec::Vec". */
+/* Rust's "<&mut alloc::vec::Vec<T> as core::ops::Drop>" is, for a label, "alloc::vec::Vec".
+ * A tuple or slice gives up its members, as other types do their arguments. */
 static struct slice implementing_type(struct slice group)
 {
     struct slice type = slice_skip(group, 1);
     while (slice_strip_prefix(&type, SLICE("&")) || slice_strip_prefix(&type, SLICE("mut ")) ||
            slice_strip_prefix(&type, SLICE("dyn ")) || slice_strip_prefix(&type, SLICE("<")))
         continue;
+    if (type.size && is_one_of(type.data[0], "([") &&
+        slice_find(slice_take(type, group_size(type)), SLICE("::")))
+        return type.data[0] == '(' ? SLICE("(…)") : SLICE("[…]");
     size_t size = 0;
     while (size < type.size && !is_one_of(type.data[size], "<> "))
         size += is_one_of(type.data[size], "([{") ? group_size(slice_skip(type, size)) : 1;

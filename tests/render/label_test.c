@@ -46,6 +46,8 @@ Test(label, rust_keeps_the_implementing_type)
 {
     expect_forms("<&mut alloc::vec::Vec<fn() -> u8> as core::ops::Drop>::drop",
                  "alloc::vec::Vec::drop | Vec::drop | drop");
+    expect_forms("<(u64, alloc::string::String) as app::Make>::make", "(…)::make | make");
+    expect_forms("<[u8] as app::Make>::make", "[u8]::make | make");
     expect_forms("core::slice::sort::<(u64, u64), u8>::{closure#0}",
                  "core::slice::sort::{closure#0} | slice::sort::{closure#0} | sort::{closure#0}");
     expect_forms("core::num::<impl u32>::pow", "core::num::pow | num::pow | pow");
