@@ -1,6 +1,7 @@
 /* Sections, and the packing of a data block into XML: deflated in parts, each in base 64. */
 #include "lib/format/svg_block.h"
 
+#include <ctype.h>
 #include <libdeflate.h>
 #include <netinet/in.h>
 #include <resolv.h>
@@ -10,7 +11,7 @@
 #include "lib/base/digits.h"
 #include "lib/base/workers.h"
 
-#define BLOCK_MARK "<metadata class=\"cflame-profile\""
+#define BLOCK_CLASS "class=\"cflame-profile\""
 
 enum {
     /* Parts are packed in parallel, and keep XML parsers under their limits on one run of text. */
@@ -97,8 +98,8 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
     packing.parts = memory_zeroed(packing.count, sizeof *packing.parts);
     workers_run((unsigned)MAX(MIN(threads, packing.count), 1), pack_parts, &packing);
 
-    buffer_format(out, BLOCK_MARK " data-version=\"%d\" data-size=\"%zu\">\n", SVG_BLOCK_VERSION,
-                  block.size);
+    buffer_format(out, "<metadata " BLOCK_CLASS " data-version=\"%d\" data-size=\"%zu\">\n",
+                  SVG_BLOCK_VERSION, block.size);
     for (size_t i = 0; i < packing.count; i++) {
         buffer_add_string(out, "<part>");
         buffer_add(out, buffer_slice(&packing.parts[i]));
@@ -108,26 +109,6 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
     buffer_add_string(out, "</metadata>\n");
     free(packing.parts);
     return NULL;
-}
-
-bool svg_block_is_markup(struct slice head)
-{
-    static const char *const openings[] = {"<?xml ", "<!DOCTYPE ", "<svg xmlns", "<svg version",
-                                           "<html>"};
-    if (slice_find(head, SLICE(BLOCK_MARK " data-version=\"")) &&
-        slice_find(head, SLICE("\n<part>")))
-        return true;
-    head = slice_trim(head);
-    for (size_t i = 0; i < COUNT_OF(openings); i++)
-        if (head.size >= strlen(openings[i]) &&
-            strncasecmp(head.data, openings[i], strlen(openings[i])) == 0)
-            return true;
-    return false;
-}
-
-struct error *svg_block_damaged(const char *cause)
-{
-    return error_new("the profile saved in this graph is damaged: %s", cause);
 }
 
 /* Returns what lies between the next `open` and the `close` after it, and moves `*rest` past that.
@@ -143,6 +124,40 @@ static struct slice next_between(struct slice *rest, struct slice open, struct s
         return (struct slice){0};
     *rest = slice_between(end + close.size, slice_end(*rest));
     return slice_between(start, end);
+}
+
+/* Moves `*rest` into the next block's start tag, in which an editor may have moved attributes. */
+static bool find_block(struct slice *rest)
+{
+    for (struct slice tag; (tag = next_between(rest, SLICE("<metadata"), SLICE(">"))).data;) {
+        if (slice_find(tag, SLICE(BLOCK_CLASS))) {
+            *rest = slice_between(tag.data, slice_end(*rest));
+            return true;
+        }
+    }
+    return false;
+}
+
+bool svg_block_is_markup(struct slice head)
+{
+    static const char *const openings[] = {"<?xml ", "<!DOCTYPE ", "<svg xmlns", "<svg version",
+                                           "<html>"};
+    struct slice rest = head;
+    if (find_block(&rest) && slice_find(rest, SLICE("<part")))
+        return true;
+    /* A folded stack may start with a tag too, but its line ends in a count. */
+    head = slice_trim(head);
+    struct slice line = slice_trim(slice_split(&head, '\n'));
+    for (size_t i = 0; i < COUNT_OF(openings); i++)
+        if (line.size >= strlen(openings[i]) &&
+            strncasecmp(line.data, openings[i], strlen(openings[i])) == 0)
+            return !isdigit((uint8_t)slice_end(line)[-1]);
+    return false;
+}
+
+struct error *svg_block_damaged(const char *cause)
+{
+    return error_new("the profile saved in this graph is damaged: %s", cause);
 }
 
 /* 0 if it is missing, or is not a number. */
@@ -179,8 +194,10 @@ static struct error *unpack_parts(struct buffer *block, struct slice element, si
     buffer_room(block, size);
     bool sound = true;
     struct slice part;
-    while (sound && (part = next_between(&element, SLICE("<part>"), SLICE("</part>"))).data)
+    while (sound && (part = next_between(&element, SLICE("<part"), SLICE("</part>"))).data) {
+        slice_split(&part, '>');
         sound = unpack_part(decompressor, part, block, size);
+    }
     libdeflate_free_decompressor(decompressor);
 
     if (!sound)
@@ -192,13 +209,15 @@ static struct error *unpack_parts(struct buffer *block, struct slice element, si
 
 struct error *svg_block_unpack(struct buffer *block, struct slice file)
 {
-    if (!slice_find(file, SLICE(BLOCK_MARK)))
+    if (!find_block(&file))
         return error_new("this picture holds no profile: another tool drew it, or an editor "
                          "removed its <metadata>");
-    struct slice element = next_between(&file, SLICE(BLOCK_MARK), SLICE("</metadata>"));
-    if (!element.data)
+    const char *end = slice_find(file, SLICE("</metadata>"));
+    if (!end)
         return svg_block_damaged("the file ends in the middle of it");
-    if (slice_find(file, SLICE(BLOCK_MARK)))
+    struct slice element = slice_between(file.data, end),
+                 rest = slice_between(end, slice_end(file));
+    if (find_block(&rest))
         return error_new("this file holds several graphs; give each in a file of its own");
 
     uint64_t version = number_attribute(element, SLICE("data-version=\""));

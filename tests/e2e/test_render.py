@@ -273,6 +273,16 @@ def test_a_graph_is_read_as_people_save_it():
         assert fold(variant) == fold(STACKS)
 
 
+def test_a_graph_is_read_after_an_editor_has_rewritten_its_tags():
+    tag = r'<metadata (class="\S+") (.*)>'
+    edited = re.sub(tag, r'<metadata id="own"></metadata><metadata\n  \2\n  \1>', draw(STACKS))
+    assert fold(edited.replace("<part>", '<part\n  id="part7">')) == fold(STACKS)
+
+
+def test_folded_stacks_that_start_with_a_tag_are_not_taken_for_a_graph():
+    assert fold("<html>;<body>;layout 5\n") == "<html>;<body>;layout 5\n"
+
+
 @pytest.mark.parametrize(
     "pattern, replacement, cause",
     [
