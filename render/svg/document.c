@@ -21,7 +21,8 @@ static void add_element(struct buffer *out, const char *name, struct slice text)
 /* The two halves of the work, which need nothing of each other. */
 struct halves {
     const struct scene *scene;
-    struct buffer block, still;
+    struct buffer block;         /* from the first */
+    struct buffer still, viewer; /* from the second */
     unsigned height;
 };
 
@@ -30,12 +31,14 @@ static void make_half(void *context, unsigned index)
     struct halves *halves = context;
     if (index == 1) {
         halves->height = still_draw(&halves->still, halves->scene);
+        if (!halves->scene->options.no_script)
+            viewer_add_sections(&halves->viewer, halves->scene);
         return;
     }
     uint32_t frame_count;
     frame_id *frames = saved_add_sections(&halves->block, halves->scene, &frame_count);
     if (!halves->scene->options.no_script)
-        viewer_add_sections(&halves->block, halves->scene, frames, frame_count);
+        viewer_add_frame_looks(&halves->block, halves->scene, frames, frame_count);
     free(frames);
 }
 
@@ -49,6 +52,7 @@ static struct error *write_picture(const struct scene *scene, unsigned threads,
         make_half(&halves, 0);
         make_half(&halves, 1);
     }
+    buffer_add(&halves.block, buffer_slice(&halves.viewer));
 
     struct buffer *out = &output->buffer;
     unsigned width = scene->options.width;
@@ -68,6 +72,7 @@ static struct error *write_picture(const struct scene *scene, unsigned threads,
     }
     buffer_deinit(&halves.block);
     buffer_deinit(&halves.still);
+    buffer_deinit(&halves.viewer);
     return error;
 }
 

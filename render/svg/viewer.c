@@ -117,8 +117,7 @@ static void add_looks(struct buffer *out, const struct scene *scene)
     label_forms_deinit(&forms);
 }
 
-void viewer_add_sections(struct buffer *block, const struct scene *scene, const frame_id *frames,
-                         uint32_t frame_count)
+void viewer_add_sections(struct buffer *block, const struct scene *scene)
 {
     struct teller teller = {.scene = scene};
     set_words(&teller);
@@ -127,11 +126,18 @@ void viewer_add_sections(struct buffer *block, const struct scene *scene, const 
     svg_block_add_section(block, "viewer.settings", &teller.body);
     add_looks(&teller.body, scene);
     svg_block_add_section(block, "viewer.looks", &teller.body);
-    for (uint32_t number = 0; number < frame_count; number++)
-        buffer_add_varint(&teller.body, scene->catalog.entry_of[frames[number]]);
-    svg_block_add_section(block, "viewer.frame_looks", &teller.body);
     buffer_deinit(&teller.body);
     buffer_deinit(&teller.value);
+}
+
+void viewer_add_frame_looks(struct buffer *block, const struct scene *scene, const frame_id *frames,
+                            uint32_t frame_count)
+{
+    struct buffer body = {0};
+    for (uint32_t number = 0; number < frame_count; number++)
+        buffer_add_varint(&body, scene->catalog.entry_of[frames[number]]);
+    svg_block_add_section(block, "viewer.frame_looks", &body);
+    buffer_deinit(&body);
 }
 
 void viewer_add_script(struct buffer *out)
