@@ -192,6 +192,13 @@ static bool load_amounts(struct loader *loader, struct columns *columns, node_id
     return !tally_is_empty(after) || !tally_is_empty(before);
 }
 
+static bool has_leftovers(const struct columns *columns)
+{
+    return columns->weights.numbers.rest.size || columns->samples.numbers.rest.size ||
+           columns->baseline_weights.numbers.rest.size ||
+           columns->baseline_samples.numbers.rest.size;
+}
+
 static void load_tree(struct loader *loader)
 {
     struct cursor climbs = open_section(loader, SVG_SECTION_CLIMBS);
@@ -221,7 +228,7 @@ static void load_tree(struct loader *loader)
         ARRAY_PUSH(&loader->nodes, node);
         may_be_leaf = load_amounts(loader, &columns, node);
     }
-    if (!may_be_leaf || frames.rest.size || columns.weights.numbers.rest.size)
+    if (!may_be_leaf || frames.rest.size || has_leftovers(&columns))
         fail(loader, "some nodes are missing");
     ARRAY_FREE(&path);
 }
