@@ -109,15 +109,16 @@ static void save_facts(struct saver *saver)
     svg_block_add_section(saver->block, SVG_SECTION_FACTS, &saver->body);
 }
 
-static void save_frames(struct saver *saver, const struct catalog *catalog)
+/* Another output may have needed the paths of source files, but a graph gets shared. */
+static void save_frames(struct saver *saver, const struct catalog *catalog, bool with_lines)
 {
     for (size_t entry = 1; entry < catalog->entries.count; entry++) {
         const struct frame *frame =
             profile_frame(saver->profile, catalog->entries.items[entry].frame);
         add_string(saver, &saver->body, frame->name);
         add_module(saver, frame->module);
-        add_string(saver, &saver->body, frame->file);
-        buffer_add_varint(&saver->body, frame->line);
+        add_string(saver, &saver->body, with_lines ? frame->file : 0);
+        buffer_add_varint(&saver->body, with_lines ? frame->line : 0);
         add_thread(saver, frame->thread);
         buffer_add_varint(&saver->body, frame->kind);
         buffer_add_varint(&saver->body, frame->flags);
@@ -232,7 +233,7 @@ static frame_id *save(struct buffer *block, const struct scene *scene,
         .threads = table_for(&profile->threads),
     };
     save_facts(&saver);
-    save_frames(&saver, catalog);
+    save_frames(&saver, catalog, scene->shows_lines);
     save_tree(&saver, outline);
     if (scene->options.flame_chart)
         save_timeline(&saver, outline);

@@ -74,6 +74,7 @@ struct error *scene_init(struct scene *scene, const struct profile *profile,
     scene->options.flame_chart &= profile->timeline.count && !profile->facts.differential;
     scene->lacks_time_order =
         options->svg.flame_chart && !scene->options.flame_chart && !profile_is_empty(profile);
+    scene->shows_lines = options->labels.lines;
 
     catalog_init(&scene->catalog, profile, SAME_FUNCTION,
                  (struct label_style){.lines = options->labels.lines});

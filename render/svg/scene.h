@@ -31,6 +31,7 @@ struct scene {
     const struct profile *profile;
     struct svg_options options; /* `flame_chart` is set only if the profile has a timeline */
     bool lacks_time_order;      /* a flame chart was asked for, and cannot be drawn */
+    bool shows_lines;
 
     struct catalog catalog;
     struct outline outline;

@@ -28,7 +28,8 @@ static struct error *read_graph(struct slice graph, struct profile *profile)
 
 static char *drawn(const struct profile *profile, const char *format)
 {
-    struct render_options options = {.threads = 1, .svg = {.flame_chart = true, .no_script = true}};
+    struct render_options options = {
+        .threads = 1, .labels.lines = true, .svg = {.flame_chart = true, .no_script = true}};
     struct output output;
     output_init_memory(&output);
     expect_success(writer_named(format)->write(profile, &options, &output));

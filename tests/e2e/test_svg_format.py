@@ -83,3 +83,16 @@ def test_a_block_made_from_the_description_is_read_and_saved_again_as_it_was():
 def test_a_column_with_a_number_too_many_is_refused(section):
     graph = graph_of(SECTIONS | {section: SECTIONS[section] + numbers(1)})
     assert "damaged" in run("cflame-collapse", input=graph, status=2).stderr
+
+
+def test_source_files_are_saved_only_when_asked_for():
+    def saved(*options):
+        run("cflame-render", DATA / "svg" / "kiln.perf", "-o", "a.svg", *options)
+        with open("a.svg") as file:
+            return block_of(file.read())
+
+    assert b"oven.c" in saved("--lines")
+    assert b"oven.c" not in saved()
+    alone = run("cflame-collapse", "a.svg").stdout
+    assert b"oven.c" not in saved("-o", "a.pb.gz")
+    assert run("cflame-collapse", "a.svg").stdout == alone
