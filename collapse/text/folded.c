@@ -8,6 +8,13 @@
 #include "lib/profile/names.h"
 #include "lib/profile/transform.h"
 
+enum {
+    /* A tree that passes the first gets room for the second. Unused room costs no memory, while
+     * each doubling would clear and copy all the nodes. */
+    MANY_NODES = 1 << 14,
+    AMPLE_NODES = 1 << 20,
+};
+
 /* A caller in the previous line, whose text ends just before `end`. */
 struct step {
     uint32_t end;
@@ -132,6 +139,8 @@ static void parse_block(struct text_parser *base, struct slice block)
 {
     struct folded_parser *parser = (struct folded_parser *)base;
     parser->previous = SLICE("");
+    if (base->profile.tree.nodes.count > MANY_NODES)
+        ARRAY_RESERVE(&base->profile.tree.nodes, AMPLE_NODES);
     while (block.size && !base->error)
         parse_line(parser, slice_split(&block, '\n'));
 }
