@@ -25,25 +25,33 @@ export function draw(name, input, ...options) {
   return name;
 }
 
+// Starting a page takes longer than most tests, so those that need no settings share one.
+const viewport = { width: 1366, height: 650 };
+const sharedPage = await browser.newPage({ viewport });
+let visits = 0;
+
 /** Opens a file in FOLDER. The test fails if the page reports an error or uses the network. */
 export async function visit(test, name, { hash = "", expectedError, ...options } = {}) {
-  const context = await browser.newContext({ viewport: { width: 1366, height: 650 }, ...options });
-  const page = await context.newPage();
+  const isShared = Object.keys(options).length === 0;
+  const page = isShared ? sharedPage : await browser.newPage({ viewport, ...options });
   const troubles = [];
-  page.on("pageerror", (error) => troubles.push(error.stack));
-  page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
-  page.on(
-    "request",
-    (request) => /^(file|data):/.test(request.url()) || troubles.push(request.url()),
-  );
+  const listeners = Object.entries({
+    pageerror: (error) => troubles.push(error.stack),
+    console: (message) => message.type() === "error" && troubles.push(message.text()),
+    request: (request) => /^(file|data):/.test(request.url()) || troubles.push(request.url()),
+  });
+  for (const listener of listeners) page.on(...listener);
   test.after(async () => {
-    await context.close();
+    await page.mouse.move(0, 0);
+    await (isShared ? page.setViewportSize(viewport) : page.close());
+    for (const listener of listeners) page.off(...listener);
     assert.deepEqual(
       troubles.map((trouble) => expectedError?.test(trouble) || trouble),
       expectedError ? [true] : [],
     );
   });
-  await page.goto(pathToFileURL(join(FOLDER, name)) + hash);
+  // A URL that differed from the last only in its hash would not be loaded afresh.
+  await page.goto(`${pathToFileURL(join(FOLDER, name))}?${++visits}${hash}`);
   return page;
 }
 
