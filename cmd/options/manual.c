@@ -31,8 +31,11 @@ static void add_usage(struct buffer *out, const struct description *command)
     while (purpose.data[size] &&
            !(strchr(".;", purpose.data[size]) && byte_is_blank(purpose.data[size + 1])))
         size++;
-    buffer_format(out, ".SH NAME\n%s \\- %c", command->name, tolower((uint8_t)purpose.data[0]));
-    add_line(out, (struct slice){purpose.data + 1, size - 1});
+    char *summary = memory_format("%s - %c%.*s", command->name, tolower((uint8_t)purpose.data[0]),
+                                  (int)size - 1, purpose.data + 1);
+    buffer_add_string(out, ".SH NAME\n");
+    add_line(out, slice_of(summary));
+    free(summary);
     buffer_add_string(out, ".SH SYNOPSIS\n.nf\n");
     while (forms.size)
         add_line(out, slice_trim(slice_split(&forms, '\n')));

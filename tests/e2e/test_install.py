@@ -81,7 +81,7 @@ def test_zsh_gets_a_specification_of_each_option(command):
 def assert_works(prefix):
     for command in COMMANDS:
         assert output_of(prefix / "bin" / command, "--version").startswith(f"{command} ")
-    for recorder in ("perf",):
+    for recorder in ("perf", "preload"):
         output_of(prefix / "bin" / "cflame", "--recorder", recorder, "-o", "out.folded",
                   "awk", "BEGIN { for (i = 0; i < 3000000; i++) sum += i }")
         assert "awk;" in Path("out.folded").read_text()
