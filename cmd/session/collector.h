@@ -24,6 +24,7 @@ struct collector_setup {
     struct sudo *sudo; /* may be NULL */
     const struct request *request;
     bool shows_lines; /* in labels */
+    bool keeps_whole; /* for `recall` */
 };
 
 struct sample_counts {
@@ -43,6 +44,10 @@ struct collector_kind {
     bool (*work)(void *state); /* when no bytes wait; returns false if there was nothing to do */
     struct sample_counts (*counts)(const void *state);
     void (*hold_after)(void *state, uint64_t time); /* of the next take, before each feed */
+
+    /* For a kind whose names can come late: all that has been taken, named afresh. Any one thread
+     * may call it once the collector is done. */
+    struct error *(*recall)(void *state, struct profile *profile);
 };
 
 extern const struct collector_kind perf_collector; /* only on Linux */

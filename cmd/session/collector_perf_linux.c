@@ -8,6 +8,7 @@ static struct error *open_stream(const struct collector_setup *setup, void **sta
         .options = *setup->options,
         .detail = setup->detail,
         .live = true,
+        .keeps_whole = setup->keeps_whole,
         .read_privileged = setup->sudo ? sudo_read : NULL,
         .context = setup->sudo,
     });
@@ -60,6 +61,11 @@ static void hold_after(void *stream, uint64_t time)
     perf_stream_hold_after(stream, time);
 }
 
+static struct error *recall(void *stream, struct profile *profile)
+{
+    return perf_stream_recall(stream, profile);
+}
+
 const struct collector_kind perf_collector = {
-    open_stream, feed, take, finish, close_stream, limit, work, counts, hold_after,
+    open_stream, feed, take, finish, close_stream, limit, work, counts, hold_after, recall,
 };

@@ -137,7 +137,8 @@ static struct error *record(struct live *live, const struct recording_settings *
                             const struct pipeline *pipeline, struct ending *ending)
 {
     struct error *error = live_output_init(&live->output);
-    live->spectator = (struct spectator){live->output.streams, begin, follow, linger, finish};
+    live->spectator = (struct spectator){live->output.streams, begin, follow, linger, finish,
+                                         .wants_whole = true};
     error = error ?: recording_run(settings, pipeline, &live->spectator, ending);
     live_output_deinit(&live->output);
     return error;

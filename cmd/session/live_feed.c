@@ -1,16 +1,10 @@
 /* Taking a recording in parts. */
 #include "cmd/session/live_feed.h"
 
-#include <ctype.h>
-
 #include "lib/base/workers.h"
 #include "lib/profile/copy.h"
 #include "lib/profile/merge.h"
 #include "render/terminal/screen.h"
-
-enum {
-    MOST_NOTES = 32
-};
 
 static void offer(struct live_feed *feed, const struct profile *profile, uint64_t until)
 {
@@ -32,42 +26,35 @@ static void offer(struct live_feed *feed, const struct profile *profile, uint64_
     screen_wake();
 }
 
-/* A note that starts with a share of one part would not be true of the whole. */
-static void keep_lasting_notes(const struct live_feed *feed, struct profile *part)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < part->notes.count; i++) {
-        struct profile_note note = part->notes.items[i];
-        if (isdigit((uint8_t)note.text[0]) || feed->whole.notes.count >= MOST_NOTES)
-            free(note.text);
-        else
-            part->notes.items[kept++] = note;
-    }
-    part->notes.count = kept;
-}
-
 /* Losses are summed here, since merging ignores the facts of a part with no samples. */
-static void add_part(struct live_feed *feed, struct profile *part, uint64_t until)
+static struct error *add_to_whole(struct live_feed *feed, struct profile *part)
 {
-    offer(feed, part, until);
-    feed->lost += part->facts.quality[QUALITY_LOST];
-    keep_lasting_notes(feed, part);
-    feed->failure = error_first(feed->failure, profile_merge(&feed->whole, part));
+    uint64_t *lost = &feed->whole.facts.quality[QUALITY_LOST];
+    uint64_t sum = *lost + part->facts.quality[QUALITY_LOST];
+    struct error *error = profile_merge(&feed->whole, part);
+    *lost = sum;
+    return error;
 }
 
 static void *take_parts(void *argument)
 {
     struct live_feed *feed = argument;
     struct collector *collector = &feed->recording->collector;
+    const struct collector_kind *kind = feed->recording->choice->collector;
     uint64_t until = clock_now();
     for (bool taken = true; taken;) {
         until = MAX(until + REFRESH_INTERVAL, clock_now());
         struct profile part;
         profile_init(&part, feed->whole.detail);
         feed->failure = error_first(feed->failure, collector_take(collector, until, &part, &taken));
-        add_part(feed, taken ? &part : &collector->profile, MIN(until, clock_now()));
+        struct profile *newest = taken ? &part : &collector->profile;
+        offer(feed, newest, MIN(until, clock_now()));
+        if (!kind->recall)
+            feed->failure = error_first(feed->failure, add_to_whole(feed, newest));
         profile_deinit(&part);
     }
+    if (kind->recall)
+        feed->failure = error_first(feed->failure, kind->recall(collector->state, &feed->whole));
     return NULL;
 }
 
@@ -135,7 +122,6 @@ void live_feed_finish(struct live_feed *feed)
     struct collector *collector = &feed->recording->collector;
     profile_deinit(&collector->profile);
     collector->profile = feed->whole;
-    collector->profile.facts.quality[QUALITY_LOST] = feed->lost;
     collector->failure = error_first(collector->failure, feed->failure);
     error_free(feed->shaping_error);
 }

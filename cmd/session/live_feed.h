@@ -1,8 +1,8 @@
 /* Samples from a running recording to the live screen.
  *
  * A thread takes what the collector has counted four times a second, and so is the one to wait when
- * naming is slow. It keeps the whole, unshaped, for the outputs, and leaves a shaped copy of each
- * part for the screen. */
+ * naming is slow. It leaves a shaped copy of each part for the screen. The outputs get the whole,
+ * unshaped: the collector's, which has the names that came late, or else the sum of the parts. */
 #pragma once
 
 #include "cmd/session/recording.h"
@@ -23,7 +23,6 @@ struct live_part {
 struct live_feed {
     struct recording *recording;
     struct profile whole;
-    uint64_t lost;
     struct error *failure;
     pthread_t thread;
     bool has_thread;

@@ -151,7 +151,8 @@ static struct error *start(struct recording *recording)
                                     recording->workload.pid,
                                     recording->recorder.sudo,
                                     &recording->request,
-                                    recording->pipeline->shaping.lines};
+                                    recording->pipeline->shaping.lines,
+                                    recording->spectator && recording->spectator->wants_whole};
     TRY(collector_init(&recording->collector, recording->choice->collector, &setup));
     TRY(recording->choice->recorder->start(&recording->recorder));
 

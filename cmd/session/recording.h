@@ -49,6 +49,8 @@ struct spectator {
     /* For one that takes samples only at times known ahead: the next of them. The loop is then
      * awake at that time and can rest in between. Call signals_wake() after changing it. */
     _Atomic uint64_t appointment;
+
+    bool wants_whole; /* it will have the collector recall what it has taken */
 };
 
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "collapse/perf_stream/advice.h"
-#include "collapse/perf_stream/source.h"
+#include "collapse/perf_stream/archive.h"
 #include "lib/base/clock.h"
 #include "lib/symbols/debuginfod.h"
 
@@ -20,6 +20,8 @@ struct perf_stream {
     ARRAY(struct source *) sources; /* NULL where there is none */
     ARRAY(struct source *) ended;   /* but for records that are held back */
     uint64_t lost_and_taken;
+    bool keeps_whole;
+    struct archive whole;
 };
 
 struct perf_stream *perf_stream_new(const struct perf_stream_setup *setup)
@@ -36,6 +38,8 @@ struct perf_stream *perf_stream_new(const struct perf_stream_setup *setup)
     };
     struct selection selection = {options->event_filter, options->wall_clock};
     struct perf_stream *stream = memory_zeroed(1, sizeof *stream);
+    stream->keeps_whole = setup->keeps_whole;
+    archive_init(&stream->whole, setup->detail);
     stream->intake.is_live = setup->live;
     stream->intake.hold_after = UINT64_MAX;
     replay_init(&stream->intake.replay, &symbols, setup->detail, selection);
@@ -57,6 +61,7 @@ void perf_stream_free(struct perf_stream *stream)
         source_free(stream->ended.items[i]);
     ARRAY_FREE(&stream->sources);
     ARRAY_FREE(&stream->ended);
+    archive_deinit(&stream->whole);
     replay_deinit(&stream->intake.replay);
     free(stream->intake.command);
     free(stream);
@@ -188,6 +193,13 @@ static uint64_t end_of_recording(const struct intake *intake)
     return intake->replay.now;
 }
 
+static void export_window(struct perf_stream *stream, uint64_t end, struct profile *profile)
+{
+    window_export(&stream->intake.replay.window, &stream->intake.pool, profile);
+    add_facts(stream, end, profile);
+    add_notes(&stream->intake, profile);
+}
+
 struct error *perf_stream_take(struct perf_stream *stream, uint64_t until, struct profile *profile)
 {
     struct intake *intake = &stream->intake;
@@ -196,9 +208,9 @@ struct error *perf_stream_take(struct perf_stream *stream, uint64_t until, struc
     uint64_t end = until == UINT64_MAX ? end_of_recording(intake) : MAX(until, replay->now);
     end = MIN(end, replay->until);
     replay_close_window(replay, end);
-    window_export(&replay->window, &intake->pool, profile);
-    add_facts(stream, end, profile);
-    add_notes(intake, profile);
+    if (stream->keeps_whole)
+        archive_add(&stream->whole, intake);
+    export_window(stream, end, profile);
     replay_next_window(replay, end);
     return profile_check(profile);
 }
@@ -206,6 +218,8 @@ struct error *perf_stream_take(struct perf_stream *stream, uint64_t until, struc
 /* Only a download that would change the picture is worth the user's time. */
 static void await_downloads(struct intake *intake)
 {
+    if (!intake->is_live || !debuginfod_is_wanted())
+        return;
     struct replay *replay = &intake->replay;
     window_finish_names(&replay->window, &intake->pool);
     uint64_t end = clock_now() + DOWNLOAD_PATIENCE;
@@ -218,7 +232,16 @@ struct error *perf_stream_finish(struct perf_stream *stream, struct profile *pro
     struct intake *intake = &stream->intake;
     replay_until(stream, UINT64_MAX);
     intake->replay.until = MIN(intake->replay.until, end_of_recording(intake));
-    if (intake->is_live && debuginfod_is_wanted())
+    if (!stream->keeps_whole)
         await_downloads(intake);
     return perf_stream_take(stream, UINT64_MAX, profile);
+}
+
+struct error *perf_stream_recall(struct perf_stream *stream, struct profile *profile)
+{
+    archive_restore(&stream->whole, &stream->intake);
+    stream->lost_and_taken = 0;
+    await_downloads(&stream->intake);
+    export_window(stream, stream->intake.replay.until, profile);
+    return profile_check(profile);
 }

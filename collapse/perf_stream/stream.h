@@ -28,6 +28,8 @@ struct perf_stream_setup {
      * through each process's own root, and the running kernel is the recorded one. */
     bool live;
 
+    bool keeps_whole; /* for perf_stream_recall(); then nothing that was sampled is freed */
+
     /* Optional. Appends a file that this user may not read: kallsyms, or the JIT map of another
      * user's process. May run on any thread. */
     struct error *(*read_privileged)(void *context, const char *path, struct buffer *contents);
@@ -77,3 +79,7 @@ MUST_USE struct error *perf_stream_take(struct perf_stream *stream, uint64_t unt
 /* The last take, of all that remains. Of the facts, it leaves QUALITY_CPU_TIME, and for a live
  * stream FACT_COMMAND, to the caller. */
 MUST_USE struct error *perf_stream_finish(struct perf_stream *stream, struct profile *profile);
+
+/* After that, and with `keeps_whole`: all that has been taken, with the names that are known now.
+ */
+MUST_USE struct error *perf_stream_recall(struct perf_stream *stream, struct profile *profile);

@@ -5,17 +5,7 @@
 #include "lib/profile/merge.h"
 
 enum {
-    OFF_CPU_LABEL = 0,
-    /* A chain of frame pointers can run on past its last real frame. */
-    OUTER_SITES = 3,
-};
-
-/* All that decides what goes under a stack's outermost frame. It is interned as bytes. */
-struct base {
-    struct thread_identity thread;
-    enum quality ending;
-    enum stack_doubt doubt;
-    uint32_t outer_labels[OUTER_SITES]; /* with STACK_BY_NAMES */
+    OFF_CPU_LABEL = 0
 };
 
 void window_init(struct window *window, uint32_t number, struct profile_detail detail)
@@ -62,7 +52,7 @@ static struct site *site_of(const struct window *window, uint32_t label)
     return window->sites.items[label - 1];
 }
 
-static const struct base *base_of(const struct window *window, uint32_t label)
+const struct base *window_base(const struct window *window, uint32_t label)
 {
     return (const void *)window->bases.keys.items[label - 1].data;
 }
@@ -97,8 +87,8 @@ node_id window_carry_stack(struct window *window, const struct window *earlier, 
     struct stack stack = {0};
     for (; nodes[node].parent != NODE_ROOT; node = nodes[node].parent)
         ARRAY_PUSH(&stack.sites, site_of(earlier, nodes[node].label));
-    stack.ending = base_of(earlier, nodes[node].label)->ending;
-    stack.doubt = base_of(earlier, nodes[node].label)->doubt;
+    stack.ending = window_base(earlier, nodes[node].label)->ending;
+    stack.doubt = window_base(earlier, nodes[node].label)->doubt;
     node = window_add_stack(window, thread, &stack);
     ARRAY_FREE(&stack.sites);
     return node;
@@ -218,7 +208,7 @@ static void export_node(struct exporter *exporter, node_id id)
     const struct node *node = &exporter->window->tree.nodes.items[id];
     node_id named = exporter->named[node->parent];
     if (node->parent == NODE_ROOT) {
-        named = export_base(exporter, base_of(exporter->window, node->label),
+        named = export_base(exporter, window_base(exporter->window, node->label),
                             exporter->totals[id].samples);
     } else if (node->label == OFF_CPU_LABEL) {
         named = profile_child(profile, named, profile_add_marker(profile, FRAME_OFF_CPU));

@@ -5,6 +5,19 @@
 #include "collapse/perf_stream/naming_pool.h"
 #include "collapse/perf_stream/stack.h"
 
+enum {
+    /* A chain of frame pointers can run on past its last real frame. */
+    OUTER_SITES = 3
+};
+
+/* All that decides what goes under a stack's outermost frame. It is interned as bytes. */
+struct base {
+    struct thread_identity thread;
+    enum quality ending;
+    enum stack_doubt doubt;
+    uint32_t outer_labels[OUTER_SITES]; /* with STACK_BY_NAMES */
+};
+
 struct window {
     uint32_t number; /* from 1 */
     struct profile_detail detail;
@@ -19,6 +32,9 @@ struct window {
 
 void window_init(struct window *window, uint32_t number, struct profile_detail detail);
 void window_deinit(struct window *window);
+
+/* `label` is that of a node just under the root. */
+const struct base *window_base(const struct window *window, uint32_t label);
 
 /* Keeps an image for as long as the window. */
 void window_hold(struct window *window, struct image *image);

@@ -2,16 +2,20 @@
 
 import os
 import re
+import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import DATA, PROGRAMS, parse_folded, run, share
+from harness import DATA, PROGRAMS, need, parse_folded, run, share
+from perf_files import share_matching
 from recording import (
     assert_all_end, descendants, folded, myself, running, shapes, wait_until, with_perf,
 )
+from test_runtimes import JAVA_FLAGS
 from tmux import tmux, with_py_spy  # noqa: F401 (a fixture)
 
 # flake8: noqa: F811
@@ -128,6 +132,30 @@ def test_a_long_output_is_kept_whole(tmux):
     assert lines[-2000:] in tmux.scrollback
     kept = Path(re.search(r"screen is in (\S+)", tmux.scrollback)[1])
     assert kept.read_text() == lines and kept.stat().st_mode & 0o777 == 0o600
+
+
+@with_perf
+def test_the_outputs_have_the_names_that_a_jvm_writes_as_it_exits(tmux):
+    need(shutil.which("javac"), "javac")
+    subprocess.run(["javac", "-d", ".", PROGRAMS / "runtimes" / "Busy.java"], check=True)
+    java = ("java", *JAVA_FLAGS.split(), "Busy", 2000)
+    tmux.run(*LIVE, "-o", "out.trace.json", "sh", "-c", 'echo $$ > pid; exec "$@"', "sh", *java)
+    tmux.expect("exited")
+    tmux.quit()
+    Path(f"/tmp/perf-{int(Path('pid').read_text())}.map").unlink()
+    assert share_matching(folded(), r"Busy.hotLoop") > 10
+    assert share_matching(folded(), r"\[jit\]$") < 5
+    assert "Busy.hotLoop" in Path("out.trace.json").read_text()
+    assert "DumpPerfMapAtExit" not in tmux.scrollback
+
+
+@with_perf
+def test_advice_is_about_the_whole_recording(tmux):
+    subprocess.run(["strip", "-o", "stripped", shapes()], check=True)
+    tmux.run(*LIVE, "./stripped", "forever", 0, 0)
+    wait_for_samples(tmux, wait_for_samples(tmux, 50) + 500)
+    tmux.quit()
+    assert len(re.findall(r"% of the samples are in code that \S+/stripped ", tmux.scrollback)) == 1
 
 
 @with_perf
