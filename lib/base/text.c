@@ -13,6 +13,12 @@ static void load_locale(void)
     utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
+/* These reorder the text that follows them, so a name could rearrange the figures beside it. */
+static bool overrides_direction(wchar_t code)
+{
+    return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 static struct character decode(struct slice text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -21,7 +27,7 @@ static struct character decode(struct slice text)
     locale_t before = uselocale(utf8_locale);
     wchar_t code = 0;
     size_t size = mbrtowc(&code, text.data, text.size, &(mbstate_t){0});
-    int columns = wcwidth(code);
+    int columns = overrides_direction(code) ? -1 : wcwidth(code);
     uselocale(before);
 
     if (size > text.size || code > 0x10ffff)

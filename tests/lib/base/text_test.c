@@ -26,6 +26,8 @@ Test(text, a_terminal_gets_no_control_character)
 {
     expect_shown(text_add_printable, "\033[2J\a\n窯", "\\033[2J\\007\\012窯");
     expect_shown(text_add_printable, "\xc2\x9bm\r\b", "\\302\\233m\\015\\010");
+    const char right_to_left_override[] = {'\xe2', '\x80', '\xae', '\0'};
+    expect_shown(text_add_printable, right_to_left_override, "\\342\\200\\256");
 }
 
 Test(text, wide_characters_take_two_columns)
