@@ -253,7 +253,7 @@ struct error *recording_loop(struct recording *recording)
     }
     if (spectator_has_terminal(recording)) { /* a hangup meanwhile must not lose the graph */
         stop_recorder(recording, false);
-        spectator->linger(spectator, recording);
+        recording->spectator->linger(recording->spectator, recording);
     }
     signals_obey_from(clock_now() + SIGNAL_GRACE);
     stop_recorder(recording, false);
