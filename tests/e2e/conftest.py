@@ -4,7 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("recording", "sampling")
 
-from pyroscope import server  # noqa: F401
+from pyroscope import server  # noqa: E402, F401
 from recording import account, shared_folder, sudoer  # noqa: E402, F401 (fixtures)
 
 
