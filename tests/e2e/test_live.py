@@ -227,3 +227,11 @@ def test_without_a_terminal():
     result = run("cflame", "--live", "touch", "ran", status=125, start_new_session=True)
     assert "no terminal" in result.stderr and "--format text" in result.stderr
     assert not Path("ran").exists()
+
+
+@with_perf
+def test_the_preload_recorder(tmux):
+    tmux.run(*LIVE, "--recorder", "preload", shapes(), "forever", 0, 0)
+    tmux.expect("▏forever")
+    tmux.quit()
+    assert share(folded(), "main", "forever") > 80
