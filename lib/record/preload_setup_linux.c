@@ -110,6 +110,7 @@ struct error *preload_add_environment(struct recorder *recorder, const char *soc
     /* A program built with AddressSanitizer would refuse to start behind another library. */
     extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     words_add(environment, PRELOAD_SOCKET "=%s", socket_path);
+    words_add(environment, PRELOAD_RECORDER "=%d", getpid());
     words_add(environment, PRELOAD_FREQUENCY "=%u", recorder->frequency);
     words_add(environment, PRELOAD_STACK_SIZE "=%u", recorder->request->call_graph.stack_size);
     return error;

@@ -25,7 +25,8 @@ def record(*arguments, **options):
 
 
 def play(*scene):
-    return record(program("sampler/unaware.c", "-fno-ipa-icf", "-fno-ipa-sra", "-fno-ipa-cp"), *scene)
+    names_kept = ["-fno-ipa-icf", "-fno-ipa-sra", "-fno-ipa-cp"]
+    return record(program("sampler/unaware.c", *names_kept), *scene)
 
 
 def known_shares():
@@ -33,7 +34,8 @@ def known_shares():
 
 
 def with_perf_forbidden(*arguments, status=0):
-    command = [program("forbid_perf.c"), errno.EPERM, BIN / "cflame", "-o", "out.folded", *arguments]
+    command = [program("forbid_perf.c"), errno.EPERM, BIN / "cflame", "-o", "out.folded"]
+    command += arguments
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120)
     assert result.returncode == status, result.stderr
     return result.stderr

@@ -25,7 +25,9 @@ def execute(*command, status=0):
     environment = {**os.environ, "TSAN_OPTIONS": "die_after_fork=0"}
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True,
                             timeout=STRESS_SECONDS + 60, env=environment)
-    assert (result.returncode, result.stderr) == (status, "")
+    # In a forked child, LeakSanitizer remarks on the parent's threads.
+    complaints = [line for line in result.stderr.splitlines() if "was not suspended" not in line]
+    assert (result.returncode, complaints) == (status, [])
     return result.stdout
 
 
@@ -117,7 +119,7 @@ def test_a_recording_from_aarch64_unwinds_here():
 
 def test_only_the_prefix_is_exported():
     for library, flag in [("libcflame.a", "--extern-only"), ("libcflame.so", "--dynamic")]:
-        names = execute("nm", flag, "--defined-only", "--format=just-symbols", BUILD / "lib" / library)
+        names = execute("nm", flag, "--defined-only", "-j", BUILD / "lib" / library)
         assert "cflame_sampler_start" in names
         assert all("cflame_" in name for name in names.split() if not name.endswith(":"))
 

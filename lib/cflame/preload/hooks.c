@@ -178,6 +178,8 @@ __attribute__((constructor)) static void start(void)
                          .children_share_path = true,
                          .gives_up_at_error = true,
                          .hides_descriptors = true};
+    /* The command itself reports at once, so that cflame knows that it was entered. */
+    host.opens_at_first_sample = (unsigned)getppid() != number_in_environment(PRELOAD_RECORDER);
     struct cflame_sampler_options options = {
         .size = sizeof options,
         .path = secure_getenv(PRELOAD_SOCKET),

@@ -17,6 +17,7 @@ struct host {
     int (*create_thread)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
     void (*signal_was_taken)(const char *path); /* may be NULL */
 
+    bool opens_at_first_sample; /* as a forked child always does, which spares brief ones */
     bool children_share_path;
     bool gives_up_at_error; /* since nobody will name another file */
 

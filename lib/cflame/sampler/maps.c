@@ -29,7 +29,7 @@ struct table {
 static struct {
     struct table tables[2];
     unsigned current;
-    uint64_t due;
+    uint64_t due, unwritable_pages;
 } maps;
 
 /* One reading of the list. */
@@ -167,12 +167,31 @@ static bool read_list(struct look *look, const char *path)
     return look->after->count > 0;
 }
 
+/* Far cheaper to read than the list, and it changes with the code but not with the heap. */
+static uint64_t count_unwritable_pages(void)
+{
+    enum {
+        ALL,
+        WRITABLE = 5,
+        FIELDS
+    };
+    char text[160] = "", *rest = text;
+    int fd = kernel_open("/proc/thread-self/statm", O_RDONLY);
+    kernel_read(fd, text, sizeof text - 1);
+    kernel_close(fd);
+    uint64_t pages[FIELDS];
+    for (int i = 0; i < FIELDS; i++)
+        pages[i] = strtoull(rest, &rest, 10);
+    return pages[ALL] - pages[WRITABLE];
+}
+
 void maps_update(uint64_t since, bool any_unloaded)
 {
     uint64_t now = kernel_time(CLOCK_MONOTONIC), work = kernel_time(CLOCK_THREAD_CPUTIME_ID);
     struct look look = {&maps.tables[maps.current], &maps.tables[!maps.current]};
     look.date = any_unloaded ? now : since;
     look.after->count = 0;
+    maps.unwritable_pages = count_unwritable_pages();
     /* The first is empty once the main thread has ended, but emulators get only that one right. */
     if (!read_list(&look, "/proc/self/maps") && !read_list(&look, "/proc/thread-self/maps"))
         return;
@@ -196,5 +215,5 @@ bool maps_cover(uint64_t address)
 
 bool maps_are_due(uint64_t now)
 {
-    return now >= maps.due;
+    return now >= maps.due && count_unwritable_pages() != maps.unwritable_pages;
 }

@@ -13,7 +13,8 @@ void maps_forget(void);
 
 bool maps_cover(uint64_t address);
 
-/* Says whether another look would keep the cost of looking under 0.5% of a core. */
+/* Says whether they seem to have changed, and another look would still cost under 0.5% of a core.
+ */
 bool maps_are_due(uint64_t now);
 
 /* Writes records for what has changed. The waiting samples were taken after `since`. */

@@ -184,7 +184,8 @@ static int start(const struct cflame_sampler_options *options, const struct host
     sampler.pid = getpid();
     writer_reset_counts();
     threads_start(&sampler.options);
-    error = start_writer() ?: threads_watch(kernel_thread_id(), false);
+    error = (host->opens_at_first_sample ? writer_start(&sampler.options, host) : start_writer());
+    error = error ?: threads_watch(kernel_thread_id(), false);
     if (error)
         stop();
     return error;
@@ -230,7 +231,7 @@ __attribute__((destructor)) void sampler_finish(void)
         return;
     sampler.pid = 0;
     writer_detach();
-    leave(caller, writer_order(ORDER_STOP, NULL));
+    leave(caller, capture_taken() || writer_has_stream() ? writer_order(ORDER_STOP, NULL) : 0);
 }
 
 /* ---- cflame.h ---- */

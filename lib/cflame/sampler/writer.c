@@ -259,6 +259,11 @@ void writer_after_fork(bool in_child)
     writer.is_open = writer.is_running = false;
 }
 
+bool writer_has_stream(void)
+{
+    return writer.is_open;
+}
+
 uint64_t writer_samples(void)
 {
     return writer.samples;
