@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/cflame/forks.h"
 #include "lib/cflame/spans_clock.h"
 #include "lib/cflame/spans_file.h"
 #include "lib/cflame/spans_names.h"
@@ -192,7 +193,7 @@ static void enter_child(void)
 /* Before any use of the lock, so that no child is born with it held. */
 __attribute__((constructor(101))) static void guard_forks(void)
 {
-    pthread_atfork(lock, unlock, enter_child);
+    forks_follow(lock, unlock, enter_child);
 }
 
 static int open_recording(const char *path, const struct cflame_spans_options *options)

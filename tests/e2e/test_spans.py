@@ -116,6 +116,10 @@ def test_a_child_leaves_its_parents_file_alone():
     assert calls("child") == pairs(7)
 
 
+def test_forking_with_an_allocator_that_guards_forks_too():
+    subprocess.run([program("spans_allocator.c", *STATIC, "-Wl,--wrap=malloc,--wrap=free")], check=True)
+
+
 def test_a_full_disk_is_an_error_and_leaves_what_fitted():
     play("full-disk")
     assert calls("out")["outer;inner"] > 6000
