@@ -166,13 +166,24 @@ static int write_opening(struct spans_file *file, const char *command, uint64_t 
     return add_metadata(file, command, calendar) ?: spans_file_flush(file);
 }
 
+/* Not under the number of a closed standard stream, or the host would print into the file. */
+static int create(const char *path)
+{
+    int first = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0600);
+    if (first < 0 || first > STDERR_FILENO)
+        return first;
+    int moved = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(first);
+    return moved;
+}
+
 int spans_file_open(struct spans_file **opened, const char *path, const char *command,
                     uint64_t calendar)
 {
     struct spans_file *file = calloc(1, sizeof *file);
     if (!file)
         return ENOMEM;
-    file->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0600);
+    file->descriptor = create(path);
     int error = file->descriptor < 0 || fstat(file->descriptor, &file->identity) != 0
                     ? errno
                     : write_opening(file, command, calendar);

@@ -135,6 +135,11 @@ def test_a_descriptor_that_the_host_took_over_is_left_alone():
     assert Path("own").read_bytes() == b""
 
 
+def test_a_host_without_standard_output_does_not_print_into_the_file():
+    play("closed-output")
+    assert b"stray" not in Path("out").read_bytes() and calls("out") == pairs(10)
+
+
 def test_a_killed_process_leaves_all_up_to_its_last_flush():
     play("killed", status=-signal.SIGKILL)
     assert calls("out") == pairs(10000)

@@ -230,6 +230,15 @@ static void reused_descriptor(void)
     EXPECT(close(next), 0);
 }
 
+static void closed_output(void)
+{
+    close(STDOUT_FILENO);
+    start("out");
+    puts("stray");
+    fflush(stdout);
+    make_spans(10);
+}
+
 static void killed(void)
 {
     start("out");
@@ -254,6 +263,7 @@ int main(int count, char **words)
         {"full-disk", full_disk},
         {"closed-pipe", closed_pipe},
         {"reused-descriptor", reused_descriptor},
+        {"closed-output", closed_output},
         {"killed", killed},
     };
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++)
