@@ -19,9 +19,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if __has_include("cflame_spans.h")
 #include "cflame_spans.h"
-#endif
 
 #ifdef __cplusplus
 extern "C" {
