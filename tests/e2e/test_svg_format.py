@@ -39,8 +39,9 @@ def read_pairs(data):
     found = []
     while data:
         digits = re.match(rb"[\x80-\xff]*[\0-\x7f]", data)[0]
-        end = len(digits) + sum((byte & 127) << 7 * i for i, byte in enumerate(digits))
-        found.append(data[len(digits) : end])
+        start = len(digits)
+        end = start + sum((byte & 127) << 7 * i for i, byte in enumerate(digits))
+        found.append(data[start:end])
         data = data[end:]
     return {name.decode(): value for name, value in zip(found[::2], found[1::2])}
 
