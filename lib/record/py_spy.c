@@ -33,6 +33,7 @@ struct spy {
     pthread_t thread;
     bool has_thread, on_shift, ever_attached;
     struct error *failure; /* of the last shift */
+    bool lacks_python;     /* that is the failure */
 };
 
 struct py_spy {
@@ -74,6 +75,12 @@ static bool was_denied(struct tool *tool)
     return tool_said(tool, "Permission Denied") || tool_said(tool, "requires root");
 }
 
+static bool found_no_python(struct tool *tool)
+{
+    return tool_said(tool, "Failed to find python version") ||
+           tool_said(tool, "No python processes");
+}
+
 static struct error *explain(struct spy *spy)
 {
     struct tool *tool = &spy->tool;
@@ -81,7 +88,7 @@ static struct error *explain(struct spy *spy)
         return error_new("py-spy may not read process %d; use --sudo (in a container, it also "
                          "needs the SYS_PTRACE capability)",
                          spy->pid);
-    if (tool_said(tool, "Failed to find python version") || tool_said(tool, "No python processes"))
+    if (found_no_python(tool))
         return error_new("py-spy found no CPython in process %d%s", spy->pid,
                          spy->client.request->python.subprocesses
                              ? " or its children"
@@ -194,11 +201,16 @@ static void work_shifts(struct spy *spy)
         }
         error_free(spy->failure);
         spy->failure = error;
+        spy->lacks_python = error && found_no_python(&spy->tool);
         if (error && was_denied(&spy->tool))
             break;
         pause = error ? MIN(2 * pause + GLANCE, LONGEST_SHIFT) : 0;
     }
     spy->team->recorder->offered += clock_now() - accounted;
+    if (spy->lacks_python && spy->ever_attached) { /* a script may go on after its Python */
+        error_free(spy->failure);
+        spy->failure = NULL;
+    }
 }
 
 static void *keep_watch(void *argument)

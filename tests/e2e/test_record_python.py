@@ -30,9 +30,9 @@ def frames():
 
 
 def test_a_command_keeps_its_output_and_status():
-    script = '"$@"; exit 7'
+    script = '"$@"; sleep 3; exit 7'
     result = record("--subprocesses", "sh", "-c", script, "sh", *WORKERS, 3, status=7)
-    assert result.stdout == "ready\n"
+    assert result.stdout == "ready\n" and "partial" not in result.stderr
     assert ("MainThread", "<module> (workers.py)", "crunch (workers.py)") in folded()
     assert re.search(r"samples, covering [\d.]+% of", result.stderr)
 
