@@ -38,15 +38,17 @@ struct windows {
 
 /* ---- One window ---- */
 
-/* A note that holds figures differs from one window to the next, so their number is bounded. */
+/* Each is shown once, whatever share it starts with. Other figures differ too, hence the bound. */
 static void show_new_notes(struct profile *totals, const struct profile *window)
 {
     for (size_t i = 0; i < window->notes.count && totals->notes.count < MOST_NOTES; i++) {
         const struct profile_note *note = &window->notes.items[i];
         size_t known = totals->notes.count;
-        profile_note(totals, note->verbose, "%s", note->text);
+        const char *gist = note->text + strspn(note->text, "<>0123456789.%");
+        profile_note(totals, note->verbose, "%s", gist);
         if (totals->notes.count > known)
-            (note->verbose ? message_detail : message)("%s", note->text);
+            (note->verbose ? message_detail : message)(
+                "%s%s", gist == note->text ? "" : "in one window, ", note->text);
     }
 }
 

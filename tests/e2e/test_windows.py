@@ -132,6 +132,14 @@ def test_shaping_applies_to_each_window():
     assert lines and all(";late" in line for line in lines)
 
 
+def test_a_note_is_shown_once_whatever_its_share():
+    source = "for i in $(seq 8); do ./bare two-parts 0 30000; $0 two-parts 0 20000; done"
+    subprocess.run(["strip", "-o", "bare", shapes()], check=True)
+    said = run("cflame", "--every", "200ms", "-F", 997, "-o", "%M%S.json",
+               "sh", "-c", source, shapes()).stderr
+    assert said.count("bare has no symbols") == 1
+
+
 def test_keep_prunes_only_what_this_run_wrote_and_nothing_is_overwritten():
     theirs = [Path("window.json"), Path("window_2.json")]
     for path in theirs:
