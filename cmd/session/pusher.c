@@ -4,6 +4,7 @@
 #include "cmd/message.h"
 #include "cmd/session/credentials.h"
 #include "cmd/session/series.h"
+#include "collapse/events.h"
 #include "lib/base/clock.h"
 #include "lib/profile/copy.h"
 #include "lib/push/sender.h"
@@ -99,11 +100,14 @@ struct error *pusher_finish_spool(struct pusher *pusher)
 
 /* ---- Parts ---- */
 
-/* The server shows time, so samples taken at a known rate become that. */
+/* The server shows time, so samples taken at a known rate become that. Those of other events
+ * than a clock, or of threads that may have been blocked, are no measure of it. */
 static void weigh_by_time(struct profile *profile)
 {
     struct facts *facts = &profile->facts;
-    if (facts->unit != UNIT_SAMPLES || !facts->frequency)
+    struct slice event = profile_fact(profile, FACT_EVENT);
+    if (facts->unit != UNIT_SAMPLES || !facts->frequency || facts->wall_clock ||
+        (event.size && !event_is_clock(event)))
         return;
     struct call_tree *tree = &profile->tree;
     uint64_t period = SECOND / facts->frequency;

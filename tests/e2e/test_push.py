@@ -66,6 +66,15 @@ def test_a_recording_is_pushed_as_well_as_drawn(server, options, name, kind):
     assert part.total == sum(parse_folded(run("cflame-collapse", "flamegraph.svg").stdout).values())
 
 
+@with_perf
+@pytest.mark.parametrize("options, kind", [([], "cpu:nanoseconds"), (["--wall"], "samples:count"),
+                                           (["-e", "page-faults"], "samples:count")])
+def test_only_samples_of_a_clock_are_pushed_as_time(server, options, kind):
+    run("cflame", "--push", server.url, "--weight", "samples", *options,
+        shapes(), "two-parts", 20, 50000)
+    assert [part.type for part in server.parts] == [kind]
+
+
 def test_a_refusal_is_reported_with_the_reason_and_not_retried(server):
     server.behave(failure=400)
     assert 'answered 400: {"message": "not now"}' in push(server, "-o", "kept.svg", status=2).stderr
