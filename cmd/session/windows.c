@@ -122,7 +122,8 @@ static void *cut_windows(void *argument)
     struct windows *windows = argument;
     struct recording *recording = windows->recording;
     for (bool taken = true; taken;) {
-        uint64_t edge = windows->spectator.appointment = next_edge(windows);
+        uint64_t edge = next_edge(windows);
+        windows->spectator.appointment = edge;
         signals_wake();
         struct profile window;
         profile_init(&window, recording->pipeline->detail);
