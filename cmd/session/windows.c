@@ -179,8 +179,11 @@ static struct error *conclude(struct spectator *spectator, struct recording *rec
     struct windows *windows = (struct windows *)spectator;
     struct profile *last = &recording->collector.profile;
     recording_mark_partial(recording, last);
-    close_window(windows, last, MAX(recording->span.until, windows->from),
-                 recording->knows_cpu_time ? recording->cpu_time.total : UNKNOWN);
+    /* An edge can pass while the recorder stops, and leave nothing for a last window. */
+    if (recording->span.until > windows->from || !windows->count || !profile_is_empty(last) ||
+        recording->partial)
+        close_window(windows, last, MAX(recording->span.until, windows->from),
+                     recording->knows_cpu_time ? recording->cpu_time.total : UNKNOWN);
 
     recording_add_facts(recording, &windows->totals);
     struct findings findings = findings_of(recording, &windows->totals);

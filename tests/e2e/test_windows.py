@@ -14,7 +14,7 @@ import pytest
 
 from harness import BIN, ROOT, need, parse_folded, run
 from pyroscope import pprof_total
-from recording import finish, myself, running, shapes, wait_until, with_perf
+from recording import finish, myself, running, shapes, wait_until, with_perf, with_perf_as
 
 pytestmark = with_perf
 
@@ -71,6 +71,12 @@ def test_a_window_states_the_cpu_time_of_processes_that_come_and_go():
     for window in stated:
         assert window["total"] == pytest.approx(window["quality"]["cpu_time"], rel=0.3)
     assert any(re.search(r"CPU time .*% of", path.read_text()) for path in files("*.txt"))
+
+
+def test_no_window_of_no_length_follows_a_recorder_that_is_slow_to_stop():
+    run("cflame", "--every", "100ms", "-o", "%M%S.json", "sleep", 0.3,
+        env=with_perf_as('trap "" INT TERM; (trap - INT TERM; exec perf "$@"); sleep 0.5'))
+    assert all(window["duration"] for window in reports())
 
 
 def test_an_idle_target_gets_its_windows_on_time_and_sigterm_writes_the_last():
