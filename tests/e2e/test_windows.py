@@ -69,7 +69,8 @@ def test_a_window_states_the_cpu_time_of_processes_that_come_and_go():
     stated = [window for window in whole if window["quality"]["cpu_time"]]
     assert stated
     for window in stated:
-        assert window["total"] == pytest.approx(window["quality"]["cpu_time"], rel=0.3)
+        assert window["total"] == pytest.approx(window["quality"]["cpu_time"], rel=0.3,
+                                                abs=60 * MILLISECOND)  # the system counts in ticks
     assert any(re.search(r"CPU time .*% of", path.read_text()) for path in files("*.txt"))
 
 
@@ -91,7 +92,8 @@ def test_an_idle_target_gets_its_windows_on_time_and_sigterm_writes_the_last():
 
 
 def assert_no_window_holds_more_than_its_own_time():
-    assert len(reports()) >= 8 and sum(window["total"] for window in reports())
+    totals = [window["total"] for window in reports()]
+    assert len(totals) >= 8 and max(totals) < sum(totals) / 2
     for window in reports():
         assert window["duration"] <= 200 * MILLISECOND
         assert max(window["total"], window["quality"]["cpu_time"]) <= 300 * MILLISECOND
