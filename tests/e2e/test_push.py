@@ -152,7 +152,8 @@ def test_certificates_are_verified():
 def test_only_pushing_loads_libcurl(server):
     def loaded(*options):
         environment = {**os.environ, "LD_DEBUG": "files"}
-        return re.findall(r"file=(\S+)", run("cflame-render", *options, KILN, env=environment).stderr)
+        said = run("cflame-render", *options, KILN, env=environment).stderr
+        return re.findall(r"file=(\S+)", said)
 
     assert "libcurl.so.4" in loaded("--push", server.url)
     assert "libcurl.so.4" not in loaded()

@@ -22,8 +22,8 @@ MILLISECOND = 10**6
 
 
 def start(*arguments):
-    return subprocess.Popen([BIN / "cflame", *map(str, arguments)], text=True,
-                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return subprocess.Popen([BIN / "cflame", *map(str, arguments)], stdin=subprocess.DEVNULL,
+                            text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
 def files(pattern):
@@ -126,11 +126,13 @@ def test_an_output_that_blocks_until_the_end_does_not_merge_windows():
 
 
 def test_blocked_time_is_split_at_the_edges():
-    run("cflame", "--every", "200ms", "--wall", "-o", "%M%S.json", shapes(), "two-parts", 1500, 1000)
+    run("cflame", "--every", "200ms", "--wall", "-o", "%M%S.json",
+        shapes(), "two-parts", 1500, 1000)
     asleep = [window for window in reports()
               if window["quality"]["off_cpu"] == window["total"] == 200 * MILLISECOND]
     assert len(asleep) >= 6
-    assert all(window["total"] <= window["duration"] * 1.1 + 20 * MILLISECOND for window in reports())
+    assert all(window["total"] <= window["duration"] * 1.1 + 20 * MILLISECOND
+               for window in reports())
 
 
 def test_shaping_applies_to_each_window():
@@ -166,7 +168,8 @@ def test_runs_that_share_a_name_do_not_replace_each_others_windows():
 
 
 def test_an_idle_window_is_no_failure_in_a_format_that_cannot_be_empty():
-    run("cflame", "--every", "200ms", "-o", "%M%S.speedscope.json", shapes(), "two-parts", 700, 100000)
+    run("cflame", "--every", "200ms", "-o", "%M%S.speedscope.json",
+        shapes(), "two-parts", 700, 100000)
     assert files("*.speedscope.json")
 
 
@@ -331,10 +334,13 @@ def test_a_window_that_the_server_refuses_is_reported_with_its_reason(server):
     assert not files("spool/*/*")
 
 
-@pytest.mark.parametrize("options, words", [(["--every", "3600s"], "needs a shorter --every"),
-                                            (["--every", "1s", "--keep", 3], "--keep is for files")])
+@pytest.mark.parametrize("options, words", [
+    (["--every", "3600s"], "needs a shorter --every"),
+    (["--every", "1s", "--keep", 3], "--keep is for files"),
+])
 def test_options_that_cannot_work_with_pushing_are_refused(server, options, words):
-    said = run("cflame", *options, "--push", server.url, "--spool", "spool", "true", status=125).stderr
+    said = run("cflame", *options, "--push", server.url, "--spool", "spool", "true",
+               status=125).stderr
     assert words in said and not server.requests
 
 
