@@ -33,6 +33,7 @@ static struct {
     bool hung_up;
     enum colour_depth depth;
     struct buffer enter, leave, update, row;
+    ARRAY(MEVENT) mouse_events; /* not yet handled; the oldest is last */
     ARRAY(struct buffer) shown; /* what was last sent for each row */
 } screen;
 
@@ -184,6 +185,7 @@ void screen_deinit(void)
     if (screen.terminal)
         fclose(screen.terminal);
     forget_shown();
+    ARRAY_FREE(&screen.mouse_events);
     buffer_deinit(&screen.enter);
     buffer_deinit(&screen.leave);
     buffer_deinit(&screen.update);
@@ -251,11 +253,15 @@ void screen_wait(uint64_t timeout)
         continue;
 }
 
+/* Reports that arrive together, as a tap's press and release do, make a single KEY_MOUSE, and
+ * curses hands them out newest first. */
 static struct event mouse_event(void)
 {
-    MEVENT mouse;
-    if (getmouse(&mouse) != OK)
+    for (MEVENT report; getmouse(&report) == OK;)
+        ARRAY_PUSH(&screen.mouse_events, report);
+    if (screen.mouse_events.count == 0)
         return (struct event){0};
+    MEVENT mouse = screen.mouse_events.items[--screen.mouse_events.count];
     int key = mouse.bstate & BUTTON1_PRESSED   ? CLICK
               : mouse.bstate & BUTTON3_PRESSED ? RIGHT_CLICK
               : mouse.bstate & BUTTON4_PRESSED ? WHEEL_UP
@@ -284,9 +290,14 @@ static struct event event_of(int code)
     return code == KEY_MOUSE ? mouse_event() : (struct event){code <= UINT8_MAX ? code : 0};
 }
 
+static int next_code(void)
+{
+    return screen.mouse_events.count ? KEY_MOUSE : getch();
+}
+
 bool screen_next_event(struct event *event)
 {
-    for (int code; !screen_is_lost() && (code = getch()) != ERR;) {
+    for (int code; !screen_is_lost() && (code = next_code()) != ERR;) {
         *event = event_of(code);
         if (event->key == CONTROL('Z'))
             kill(0, SIGTSTP); /* the whole job, as the terminal would */

@@ -82,13 +82,15 @@ class Tmux:
         """Sends what a terminal does, in the encoding that the program has asked for."""
         reporting, extended = self.ask("mouse_any_flag", "mouse_sgr_flag")
         assert reporting == "1"
+        reports = b""  # a tap's press and release arrive together
         for is_press in (True, False) if button < WHEEL_UP else (True,):
             if extended == "1":
                 report = f"\033[<{button};{column + 1};{row + 1}{'M' if is_press else 'm'}".encode()
             else:
                 code = button if is_press else 3
                 report = b"\033[M" + bytes([32 + code, 33 + column, 33 + row])
-            self("send-keys", "-H", *report.hex(" ").split())
+            reports += report
+        self("send-keys", "-H", *reports.hex(" ").split())
 
     def resize(self, width, height):
         self("resize-window", "-x", width, "-y", height)
