@@ -23,8 +23,11 @@ SHARED_FLAGS := -Wl,-soname,$(SHARED_LIBRARY),--version-script,lib/cflame/export
 JOIN_OBJECTS = $(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) -w --keep-global-symbol='cflame_*' $@
 endif
 
+# Binding a function at its first call takes kilobytes of stack, which a signal handler may lack.
+$(BUILD)/objects/library/lib/cflame/sampler/%.o: private BIND_AT_LOAD := -fno-plt
+
 $(BUILD)/objects/library/%.o: %.c $(BUILD)/flags
-	$(call step,CC) $(COMPILE) -fPIC -fno-lto -MMD -MP -c -o $@ $<
+	$(call step,CC) $(COMPILE) $(BIND_AT_LOAD) -fPIC -fno-lto -MMD -MP -c -o $@ $<
 
 # As one object, so that the names that its files share are hidden in the archive too.
 $(BUILD)/objects/library/libcflame.o: $(LIBRARY_OBJECTS)

@@ -97,7 +97,7 @@ def test_brief_threads_that_block_every_signal():
     assert share(folded(), "brief_work") > 80
 
 
-@pytest.mark.parametrize("scene", ["daemon", "alone", "end-main-thread"])
+@pytest.mark.parametrize("scene", ["daemon", "alone", "small-signal-stack", "end-main-thread"])
 def test_programs_that_could_be_upset(scene):
     stdout = play(scene).stdout
     assert stdout == ("left in the buffer" if scene == "end-main-thread" else "")

@@ -93,6 +93,11 @@ def test_a_full_disk_is_an_error_and_the_file_stays_readable():
     assert_took(read(), 100, "in_main")
 
 
+def test_a_small_signal_stack_is_avoided():
+    play("small-signal-stack")
+    assert_took(read(), 100, "in_main")
+
+
 def test_refusals_leave_errno_and_handlers_alone():
     play("refusals")
 

@@ -68,6 +68,15 @@ int sigprocmask(int how, const sigset_t *set, sigset_t *before)
     return original()->sigprocmask(how, sparing_ours(how, set, &copy), before);
 }
 
+/* ---- Alternate stacks, which older programs size for the registers of older CPUs ---- */
+
+int sigaltstack(const stack_t *stack, stack_t *before)
+{
+    if (stack)
+        capture_mind_signal_stack(stack);
+    return original()->sigaltstack(stack, before);
+}
+
 /* ---- The end of a library, a program or a process ---- */
 
 /* Most children of a shell get here without a sample, and need not wait for the writer. */

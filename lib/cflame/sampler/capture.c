@@ -20,6 +20,12 @@ enum {
     MOST_SLOTS = 4096, /* the wall clock gets them all, since every thread ticks */
 };
 
+enum {
+    SIGNAL_FRAME_SIZE_KEY = 51, /* AT_MINSIGSTKSZ, which older kernels and libcs lack */
+    USUAL_SIGNAL_STACK = 8192,
+    HANDLER_ROOM = 1024,
+};
+
 enum slot_state {
     SLOT_FREE,
     SLOT_FILLING,
@@ -42,7 +48,7 @@ static struct {
     struct sample *slots;
     unsigned slot_count;
     atomic_uchar states[MOST_SLOTS];
-    atomic_bool is_on;
+    atomic_bool is_on, avoids_signal_stacks;
     atomic_int handlers_running, request;
     _Atomic uint64_t taken, dropped;
 } capture;
@@ -115,9 +121,10 @@ static void handle(int number, siginfo_t *information, void *context)
 
 static int install_handler(void)
 {
-    struct sigaction action = {.sa_sigaction = handle,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&action.sa_mask); /* another handler might never return to ours */
+    struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
+    if (!capture.avoids_signal_stacks)
+        action.sa_flags |= SA_ONSTACK; /* a runtime's own stacks may be tiny, as Go's are */
+    sigfillset(&action.sa_mask);       /* another handler might never return to ours */
     return sigaction(capture.signal, &action, NULL) ? errno : 0;
 }
 
@@ -128,6 +135,18 @@ static struct sigaction current_action(void)
     return action;
 }
 
+void capture_mind_signal_stack(const stack_t *stack)
+{
+    int saved_errno = errno;
+    size_t enough = MAX(USUAL_SIGNAL_STACK, getauxval(SIGNAL_FRAME_SIZE_KEY) + HANDLER_ROOM);
+    if (!(stack->ss_flags & SS_DISABLE) && stack->ss_size < enough) {
+        capture.avoids_signal_stacks = true;
+        if (capture.is_on && current_action().sa_sigaction == handle)
+            install_handler();
+    }
+    errno = saved_errno;
+}
+
 int capture_start(const struct cflame_sampler_options *options)
 {
     capture.signal = options->signal;
@@ -135,6 +154,9 @@ int capture_start(const struct cflame_sampler_options *options)
     if (capture.before.sa_handler != SIG_DFL && capture.before.sa_handler != SIG_IGN)
         return EBUSY;
 
+    stack_t signal_stack;
+    if (sigaltstack(NULL, &signal_stack) == 0)
+        capture_mind_signal_stack(&signal_stack);
     capture.stack_size = options->stack_size;
     capture.main_stack_top = getauxval(AT_RANDOM); /* above every frame, below the environment */
     long slots = FEWEST_SLOTS + SLOTS_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN);

@@ -4,6 +4,7 @@
  * So it waits for nobody, and nobody waits for it. One thread empties the slots. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 
 #include "lib/cflame/cflame.h"
@@ -35,6 +36,10 @@ void capture_reset(void);
 /* False if the program has taken the signal for itself. If it has only reset the signal, as daemons
  * do with all of them, the handler is put back. */
 bool capture_keeps_signal(void);
+
+/* Keeps the handler off all alternate stacks if this one is too small, since the kernel kills a
+ * process whose signal does not fit. It leaves errno alone. */
+void capture_mind_signal_stack(const stack_t *stack);
 
 /* As cflame_sample_thread(), with the timeout in nanoseconds. One call at a time. */
 int capture_thread(int thread_id, uint64_t timeout);

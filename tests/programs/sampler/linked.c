@@ -181,6 +181,14 @@ static void full_disk(char **arguments)
     EXPECT(cflame_sampler_flush() == EFBIG && cflame_sampler_stop() == EFBIG);
 }
 
+static void small_signal_stack(char **arguments)
+{
+    (void)arguments;
+    use_signal_stack(SMALLEST_SIGNAL_STACK);
+    EXPECT(start(CFLAME_CLOCK_CPU) == 0);
+    in_main(100);
+}
+
 static void own_handler(int number)
 {
     (void)number;
@@ -206,11 +214,17 @@ static void refusals(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
-        {"threads", threads},   {"wall", wall},
-        {"requests", requests}, {"rotation", rotation},
-        {"fork", forking},      {"plugins", plugins},
-        {"killed", killed},     {"full-disk", full_disk},
-        {"refusals", refusals}, {NULL},
+        {"threads", threads},
+        {"wall", wall},
+        {"requests", requests},
+        {"rotation", rotation},
+        {"fork", forking},
+        {"plugins", plugins},
+        {"killed", killed},
+        {"full-disk", full_disk},
+        {"refusals", refusals},
+        {"small-signal-stack", small_signal_stack},
+        {NULL},
     };
     EXPECT(argc > 1 && sem_init(&ready, 0, 0) == 0 && sem_init(&finished, 0, 0) == 0);
     return play_scene(scenes, argv);

@@ -77,6 +77,12 @@ static void drop_privileges(char **arguments)
     work(arguments);
 }
 
+static void small_signal_stack(char **arguments)
+{
+    use_signal_stack(SMALLEST_SIGNAL_STACK);
+    work(arguments);
+}
+
 static void plugins(char **paths)
 {
     for (; *paths; paths++) {
@@ -106,6 +112,7 @@ int main(int argc, char **argv)
         {"end-main-thread", end_main_thread},
         {"drop-privileges", drop_privileges},
         {"alone", be_alone},
+        {"small-signal-stack", small_signal_stack},
         {"plugins", plugins},
         {"take-signal", take_signal},
         {NULL},
