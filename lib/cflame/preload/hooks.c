@@ -68,6 +68,27 @@ int sigprocmask(int how, const sigset_t *set, sigset_t *before)
     return original()->sigprocmask(how, sparing_ours(how, set, &copy), before);
 }
 
+/* ---- Handlers of the program's own, which must not get our timers' signals ---- */
+
+static void make_way(int number, sighandler_t handler)
+{
+    if (number == SAMPLER_SIGNAL && owns_signal && capture_is_rival(handler))
+        sampler_give_up_signal();
+}
+
+int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+    if (action)
+        make_way(number, action->sa_handler);
+    return original()->sigaction(number, action, before);
+}
+
+sighandler_t signal(int number, sighandler_t handler)
+{
+    make_way(number, handler);
+    return original()->signal(number, handler);
+}
+
 /* ---- Alternate stacks, which older programs size for the registers of older CPUs ---- */
 
 int sigaltstack(const stack_t *stack, stack_t *before)

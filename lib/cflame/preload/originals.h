@@ -15,7 +15,7 @@
     apply(fexecve) apply(_exit) apply(unshare) apply(setns) \
     apply(setuid) apply(seteuid) apply(setreuid) apply(setresuid) \
     apply(setgid) apply(setegid) apply(setregid) apply(setresgid) \
-    apply(sigaltstack) \
+    apply(sigaction) apply(signal) apply(sigaltstack) \
     apply(setgroups) apply(initgroups)
 /* clang-format on */
 

@@ -202,6 +202,12 @@ bool capture_keeps_signal(void)
     return action.sa_sigaction == handle || (action.sa_handler == SIG_DFL && !install_handler());
 }
 
+bool capture_is_rival(sighandler_t handler)
+{
+    struct sigaction ours = {.sa_sigaction = handle};
+    return handler != SIG_DFL && handler != SIG_IGN && handler != ours.sa_handler;
+}
+
 int capture_thread(int thread_id, uint64_t timeout)
 {
     uint64_t deadline = kernel_time(CLOCK_MONOTONIC) + timeout;

@@ -37,6 +37,9 @@ void capture_reset(void);
  * do with all of them, the handler is put back. */
 bool capture_keeps_signal(void);
 
+/* Says whether it is a function, and not ours. */
+bool capture_is_rival(sighandler_t handler);
+
 /* Keeps the handler off all alternate stacks if this one is too small, since the kernel kills a
  * process whose signal does not fit. It leaves errno alone. */
 void capture_mind_signal_stack(const stack_t *stack);

@@ -212,6 +212,16 @@ void sampler_watch_this_thread(void)
     restore(&caller);
 }
 
+void sampler_give_up_signal(void)
+{
+    if (!is_running())
+        return;
+    struct caller caller = hold_signals();
+    threads_stop();
+    sampler.host->signal_was_taken(sampler.path);
+    restore(&caller);
+}
+
 void sampler_without_writer(void (*action)(void *context), void *context)
 {
     struct caller caller;

@@ -17,6 +17,10 @@ int sampler_start(const struct cflame_sampler_options *options, const struct hos
 /* Samples the calling thread, which is new, without waiting for it to be found. */
 void sampler_watch_this_thread(void);
 
+/* Stops the timers and tells the host, before the program gets a signal that it did not ask for. A
+ * handler may call it. */
+void sampler_give_up_signal(void);
+
 /* Runs `action`, if any, while the process has no thread of ours. A new stream then begins. */
 void sampler_without_writer(void (*action)(void *context), void *context);
 

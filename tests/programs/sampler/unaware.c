@@ -94,12 +94,17 @@ static void plugins(char **paths)
 
 static void own_handler(int number)
 {
-    (void)number;
+    EXPECT(number != SIGURG); /* which nobody here sends */
 }
 
 static void take_signal(char **arguments)
 {
     signal(SIGURG, own_handler);
+    sigset_t mask;
+    sigemptyset(&mask);
+    sigaddset(&mask, SIGURG);
+    sigprocmask(SIG_BLOCK, &mask, NULL);
+    EXPECT(sigprocmask(SIG_UNBLOCK, &mask, &mask) == 0 && sigismember(&mask, SIGURG));
     work(arguments);
     EXPECT(signal(SIGURG, own_handler) == own_handler);
 }
