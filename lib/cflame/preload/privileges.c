@@ -44,24 +44,26 @@ int setns(int fd, int type)
 
 /* ---- Users and groups ---- */
 
-/* libc makes these calls in every thread, and aborts if they fail in only some. A new writer has
- * the caller's capabilities, and connects while the process still may. */
-#define WITH_NEW_WRITER(name, parameters, arguments)                                               \
+/* libc makes these calls in every thread, and aborts if they fail in only some. The writer must
+ * also connect while the process still may. */
+#define WITH_MATCHING_WRITER(name, parameters, arguments)                                          \
     int name parameters                                                                            \
     {                                                                                              \
-        sampler_without_writer(NULL, NULL);                                                        \
+        sampler_match_writer();                                                                    \
         return original()->name arguments;                                                         \
     }
 
-WITH_NEW_WRITER(setuid, (uid_t user), (user))
-WITH_NEW_WRITER(seteuid, (uid_t user), (user))
-WITH_NEW_WRITER(setreuid, (uid_t real, uid_t effective), (real, effective))
-WITH_NEW_WRITER(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
-WITH_NEW_WRITER(setgid, (gid_t group), (group))
-WITH_NEW_WRITER(setegid, (gid_t group), (group))
-WITH_NEW_WRITER(setregid, (gid_t real, gid_t effective), (real, effective))
-WITH_NEW_WRITER(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
-WITH_NEW_WRITER(setgroups, (size_t count, const gid_t *groups), (count, groups))
-WITH_NEW_WRITER(initgroups, (const char *user, gid_t group), (user, group))
+WITH_MATCHING_WRITER(setuid, (uid_t user), (user))
+WITH_MATCHING_WRITER(seteuid, (uid_t user), (user))
+WITH_MATCHING_WRITER(setreuid, (uid_t real, uid_t effective), (real, effective))
+WITH_MATCHING_WRITER(setresuid, (uid_t real, uid_t effective, uid_t saved),
+                     (real, effective, saved))
+WITH_MATCHING_WRITER(setgid, (gid_t group), (group))
+WITH_MATCHING_WRITER(setegid, (gid_t group), (group))
+WITH_MATCHING_WRITER(setregid, (gid_t real, gid_t effective), (real, effective))
+WITH_MATCHING_WRITER(setresgid, (gid_t real, gid_t effective, gid_t saved),
+                     (real, effective, saved))
+WITH_MATCHING_WRITER(setgroups, (size_t count, const gid_t *groups), (count, groups))
+WITH_MATCHING_WRITER(initgroups, (const char *user, gid_t group), (user, group))
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */

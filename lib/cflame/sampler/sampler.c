@@ -234,6 +234,14 @@ void sampler_without_writer(void (*action)(void *context), void *context)
         leave(caller, start_writer());
 }
 
+void sampler_match_writer(void)
+{
+    struct caller caller;
+    if (enter_if_running(&caller) &&
+        !leave(caller, writer_has_stream() && writer_has_callers_capabilities()))
+        sampler_without_writer(NULL, NULL);
+}
+
 __attribute__((destructor)) void sampler_finish(void)
 {
     struct caller caller;

@@ -24,5 +24,9 @@ void sampler_give_up_signal(void);
 /* Runs `action`, if any, while the process has no thread of ours. A new stream then begins. */
 void sampler_without_writer(void (*action)(void *context), void *context);
 
+/* Sees to it that the writer has a stream and the caller's capabilities. One that has both is kept,
+ * since the process may have lost the right to begin another stream. */
+void sampler_match_writer(void);
+
 /* For a process that is ending: completes the stream, and frees nothing. A handler may call it. */
 void sampler_finish(void);

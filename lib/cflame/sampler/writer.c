@@ -1,7 +1,9 @@
 /* Moving samples from their slots into the stream. */
 #include "lib/cflame/sampler/writer.h"
 
+#include <linux/capability.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "lib/cflame/sampler/kernel.h"
@@ -257,6 +259,15 @@ void writer_after_fork(bool in_child)
     if (!writer.has_own_descriptors)
         close_stream();
     writer.is_open = writer.is_running = false;
+}
+
+bool writer_has_callers_capabilities(void)
+{
+    struct __user_cap_header_struct caller = {_LINUX_CAPABILITY_VERSION_3},
+                                    own = {_LINUX_CAPABILITY_VERSION_3, writer.thread_id};
+    struct __user_cap_data_struct sets[2][_LINUX_CAPABILITY_U32S_3] = {0};
+    return syscall(SYS_capget, &caller, sets[0]) == 0 && syscall(SYS_capget, &own, sets[1]) == 0 &&
+           memcmp(sets[0], sets[1], sizeof *sets) == 0;
 }
 
 bool writer_has_stream(void)

@@ -30,6 +30,9 @@ void writer_detach(void);
 void writer_before_fork(void);
 void writer_after_fork(bool in_child);
 
+/* Only while it has a stream. */
+bool writer_has_callers_capabilities(void);
+
 bool writer_has_stream(void);
 uint64_t writer_samples(void);
 void writer_reset_counts(void);

@@ -74,6 +74,7 @@ static void drop_privileges(char **arguments)
         return;
     }
     EXPECT(setgid(1) == 0 && setuid(1) == 0);
+    EXPECT(setuid(0) != 0); /* as careful programs check */
     work(arguments);
 }
 
