@@ -3,10 +3,10 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/cflame/forks.h"
 #include "lib/cflame/sampler/capture.h"
 #include "lib/cflame/sampler/kernel.h"
 #include "lib/cflame/sampler/threads.h"
@@ -150,11 +150,7 @@ static void after_fork_in_child(void)
 
 static void follow_forks(void)
 {
-    /* A child needs malloc() to start its writer, so an allocator's own handlers must come first.
-     */
-    void *volatile first_use = malloc(1);
-    free(first_use);
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    forks_follow(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 static int start_writer(void)
