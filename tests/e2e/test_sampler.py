@@ -98,6 +98,10 @@ def test_a_small_signal_stack_is_avoided():
     assert_took(read(), 100, "in_main")
 
 
+def test_a_host_without_standard_output_does_not_print_into_the_file():
+    play("closed-output")
+
+
 def test_refusals_leave_errno_and_handlers_alone():
     play("refusals")
 

@@ -29,6 +29,8 @@ static bool is_still_ours(void)
 void sink_open(int fd)
 {
     int moved = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
+    if (moved < 0) /* the limit is lower, but the program must still not print into the file */
+        moved = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (moved >= 0)
         kernel_close(fd);
     sink.fd = moved >= 0 ? moved : fd;

@@ -189,6 +189,14 @@ static void small_signal_stack(char **arguments)
     in_main(100);
 }
 
+static void closed_output(char **arguments)
+{
+    (void)arguments;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256});
+    close(STDOUT_FILENO);
+    EXPECT(start(CFLAME_CLOCK_NONE) == 0 && write(STDOUT_FILENO, "stray", 5) < 0);
+}
+
 static void own_handler(int number)
 {
     (void)number;
@@ -223,6 +231,7 @@ int main(int argc, char **argv)
         {"killed", killed},
         {"full-disk", full_disk},
         {"refusals", refusals},
+        {"closed-output", closed_output},
         {"small-signal-stack", small_signal_stack},
         {NULL},
     };
