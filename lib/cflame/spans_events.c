@@ -42,16 +42,16 @@ void cflame_spans_add_interval(const struct cflame_span *span)
     add_event(span, SPANS_INTERVAL, now());
 }
 
-void cflame_spans_add_argument(struct cflame_span *span, const char *source)
+void cflame_spans_add_argument(struct cflame_span *span, const char *text)
 {
     int host_errno = errno;
-    struct spans_text text;
-    spans_text_set(&text, source);
+    struct spans_text printable;
+    spans_text_set(&printable, text);
     size_t size = span->arguments ? strlen(span->arguments) : 0;
-    char *arguments = realloc(span->arguments, size + 1 + text.size + 1);
+    char *arguments = realloc(span->arguments, size + 1 + printable.size + 1);
     if (arguments) {
         arguments[size] = MEASUREME_ARGUMENT;
-        memcpy(arguments + size + 1, text.bytes, text.size + 1);
+        memcpy(arguments + size + 1, printable.bytes, printable.size + 1);
         span->arguments = arguments;
     } else {
         spans_fail(ENOMEM);

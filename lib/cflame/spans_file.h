@@ -10,7 +10,7 @@ struct spans_file;
 
 /* Writes the headers and the metadata. `calendar` is time 0, in nanoseconds since 1970. Returns 0
  * or an errno value. */
-int spans_file_open(struct spans_file **file, const char *path, const char *command,
+int spans_file_open(struct spans_file **opened, const char *path, const char *command,
                     uint64_t calendar);
 
 /* Closes and frees it, without a flush. Returns its first error. */

@@ -214,15 +214,15 @@ static int open_recording(const char *path, const struct cflame_spans_options *o
     return 0;
 }
 
-int cflame_spans_start(const char *path, const struct cflame_spans_options *given)
+int cflame_spans_start(const char *path, const struct cflame_spans_options *options)
 {
-    struct cflame_spans_options options = {0};
-    if (!path || (given && given->size < sizeof given->size))
+    struct cflame_spans_options complete = {0};
+    if (!path || (options && options->size < sizeof options->size))
         return EINVAL;
-    if (given)
-        memcpy(&options, given, MIN(given->size, sizeof options));
+    if (options)
+        memcpy(&complete, options, MIN(options->size, sizeof complete));
     lock();
-    int error = open_recording(path, &options);
+    int error = open_recording(path, &complete);
     unlock();
     return error;
 }
@@ -275,12 +275,12 @@ __attribute__((destructor(101))) static void finish(void)
     unlock();
 }
 
-cflame_string cflame_intern(const char *source)
+cflame_string cflame_intern(const char *text)
 {
-    struct spans_text text;
-    spans_text_set(&text, source);
+    struct spans_text printable;
+    spans_text_set(&printable, text);
     lock();
-    cflame_string id = spans_names_intern(&process.names, &text);
+    cflame_string id = spans_names_intern(&process.names, &printable);
     unlock();
     return id;
 }
@@ -293,12 +293,12 @@ cflame_string cflame_reserve(uint32_t count)
     return first;
 }
 
-int cflame_name(cflame_string first, uint32_t count, const char *source)
+int cflame_name(cflame_string first, uint32_t count, const char *text)
 {
-    struct spans_text text;
-    spans_text_set(&text, source);
+    struct spans_text printable;
+    spans_text_set(&printable, text);
     lock();
-    int error = spans_names_assign(&process.names, first, count, &text);
+    int error = spans_names_assign(&process.names, first, count, &printable);
     unlock();
     return error;
 }

@@ -95,7 +95,7 @@ static void plugins(char **paths)
 
 static void own_handler(int number)
 {
-    EXPECT(number != SIGURG); /* which nobody here sends */
+    _Exit(number); /* nobody here sends it */
 }
 
 static void take_signal(char **arguments)
