@@ -104,6 +104,13 @@ def test_programs_that_could_be_upset(scene):
     assert_took(folded(), 200, "work")
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_programs_built_with_a_sanitizer_still_run(sanitizer):
+    sanitized = program("known_shares.c", f"-fsanitize={sanitizer}")
+    need(subprocess.run([sanitized, "1"]).returncode == 0, f"a working -fsanitize={sanitizer}")
+    assert "did not load" not in record(sanitized, 100).stderr
+
+
 def test_libraries_that_come_and_go():
     play("plugins", plugin("first_worker"), plugin("second_worker"))
     assert_plugins_are_told_apart(folded())

@@ -1,18 +1,20 @@
 /* Finding the functions behind the hooks. */
 #include "lib/cflame/preload/originals.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
+
 #define LOOK_UP(name) originals.name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
 
-static struct originals originals;
-
-static void look_up_all(void)
-{
-    EACH_HOOK(LOOK_UP)
-}
-
+/* Not with pthread_once(): ThreadSanitizer calls sigaction() before its own version of that works.
+ * Threads that race here store the same values. */
 const struct originals *original(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, look_up_all);
+    static struct originals originals;
+    static atomic_bool are_found;
+    if (!are_found) {
+        EACH_HOOK(LOOK_UP)
+        are_found = true;
+    }
     return &originals;
 }
