@@ -242,7 +242,8 @@ static struct error *stop(struct recorder *recorder, bool surprise UNUSED)
                             "and was not sampled from then on; use --recorder perf";
     else if (!preload->entered)
         recorder->warning = "the command did not load the preload recorder's library, as when its "
-                            "interpreter is static or privileged; use --recorder perf";
+                            "interpreter is static or privileged, or it has -fsanitize=thread; "
+                            "use --recorder perf";
     return NULL;
 }
 

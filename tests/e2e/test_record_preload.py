@@ -104,11 +104,11 @@ def test_programs_that_could_be_upset(scene):
     assert_took(folded(), 200, "work")
 
 
-@pytest.mark.parametrize("sanitizer", ["address", "thread"])
-def test_programs_built_with_a_sanitizer_still_run(sanitizer):
+@pytest.mark.parametrize("sanitizer, is_entered", [("address", True), ("thread", False)])
+def test_programs_built_with_a_sanitizer_still_run(sanitizer, is_entered):
     sanitized = program("known_shares.c", f"-fsanitize={sanitizer}")
     need(subprocess.run([sanitized, "1"]).returncode == 0, f"a working -fsanitize={sanitizer}")
-    assert "did not load" not in record(sanitized, 100).stderr
+    assert ("did not load" not in record(sanitized, 100).stderr) == is_entered
 
 
 def test_libraries_that_come_and_go():

@@ -35,6 +35,8 @@ static void *begin_thread(void *allocated)
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
                    void *argument)
 {
+    if (!owns_signal)
+        return original()->pthread_create(thread, attributes, function, argument);
     struct thread_start *start = malloc(sizeof *start);
     if (!start)
         return EAGAIN;
@@ -198,8 +200,13 @@ static unsigned number_in_environment(const char *name)
     return (unsigned)strtoul(getenv(name) ?: "", NULL, 10);
 }
 
+/* It holds signals back until their stacks are gone, and dies of threads that it did not start. */
+extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
+
 __attribute__((constructor)) static void start(void)
 {
+    if (thread_sanitizer)
+        return;
     int saved_errno = errno;
     host = (struct host){connection_open,
                          count_unloads,
