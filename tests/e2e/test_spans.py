@@ -117,7 +117,8 @@ def test_a_child_leaves_its_parents_file_alone():
 
 
 def test_forking_with_an_allocator_that_guards_forks_too():
-    subprocess.run([program("spans_allocator.c", *STATIC, "-Wl,--wrap=malloc,--wrap=free")], check=True)
+    executable = program("spans_allocator.c", *STATIC, "-Wl,--wrap=malloc,--wrap=free")
+    subprocess.run([executable], check=True)
 
 
 def test_a_full_disk_is_an_error_and_leaves_what_fitted():
