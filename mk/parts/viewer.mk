@@ -13,12 +13,13 @@ $(BUILD)/generated/viewer_script.inc: $(VIEWER_SOURCES) scripts/embed-viewer
 NODE_NEEDS := command:node:nodejs command:npm:npm
 LINT_NEEDS += $(NODE_NEEDS)
 TEST_NEEDS += $(NODE_NEEDS) command:chromium:chromium command:xmllint:libxml2-utils \
-	command:rsvg-convert:librsvg2-bin
+	command:rsvg-convert:librsvg2-bin \
+	file:/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf:fonts-dejavu-core
 
 .PHONY: lint-viewer test-browser check-node-packages
 lint: lint-viewer
-# The script is the same in every build, so a sanitized one does not repeat its tests.
-test: $(if $(SANITIZE),,test-browser)
+# The script is the same in every build, so only the usual one tests it.
+test: $(if $(SANITIZE)$(PORTABLE),,test-browser)
 
 check-node-packages:
 	@[ -d node_modules/playwright-core ] || { echo 'Run scripts/install-node-packages' >&2; exit 1; }

@@ -36,12 +36,12 @@ def diff_rows(bench: Bench, text: Path) -> list[list[str]]:
     bench.execute(["cflame-collapse", text, "-o", "before.folded"])
     bench.execute(["cflame-collapse", "--time", "1..", text, "-o", "after.folded"])
     rows = []
-    for flags in ([], ["-n"], ["-s"]):
-        arguments = [*flags, "before.folded", "after.folded"]
+    for flag in ("", "-n", "-s"):
+        arguments = [*flag.split(), "before.folded", "after.folded"]
         commands: dict[str, Command] = {"ours": ["cflame-diff", "--format=folded", *arguments]}
         times = bench.race(commands | ({"peer": [PEER, *arguments]} if installed(PEER) else {}))
         ours, peer = times["ours"], times.get("peer")
-        rows.append([text.stem, "".join(flags), duration(ours), duration(peer), ratio(peer, ours)])
+        rows.append([text.stem, flag, duration(ours), duration(peer), ratio(peer, ours)])
     return rows
 
 

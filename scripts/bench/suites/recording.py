@@ -102,8 +102,9 @@ def prepare_folder(bench: Bench, user: str | None) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(bench.build / "bin", folder / "bin")
     shutil.copytree(bench.build / "lib", folder / "lib")
-    for peer in filter(None, map(shutil.which, PEERS)):
-        shutil.copy(peer, folder / "bin")
+    for peer in PEERS:
+        if path := shutil.which(peer):
+            shutil.copy(path, folder / "bin")
     (folder / "home").mkdir()
     if user:
         bench.scratch.chmod(0o755)
