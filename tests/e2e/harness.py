@@ -27,6 +27,13 @@ def need(condition, what):
         (pytest.fail if IN_CI else pytest.skip)(f"needs {what}")
 
 
+def need_linux_build(tool):
+    """For a test of the Linux-only parts, which do not exist in the portable build."""
+    if PORTABLE:
+        pytest.skip("not in the portable build")
+    need(shutil.which(tool), tool)
+
+
 @functools.cache
 def public_folder():
     """A folder that lasts for the whole run and that every user can read."""

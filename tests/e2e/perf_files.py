@@ -2,10 +2,9 @@
 
 import os
 import re
-import shutil
 import subprocess
 
-from harness import PORTABLE, need, parse_folded, run
+from harness import need_linux_build, parse_folded, run
 
 IS_ROOT = os.geteuid() == 0
 DWARF = ("--call-graph", "dwarf,32768")
@@ -13,7 +12,7 @@ DWARF = ("--call-graph", "dwarf,32768")
 
 def perf(folder, *arguments, **options):
     """Runs perf in `folder`, and returns its output."""
-    need(not PORTABLE and shutil.which("perf"), "perf, and the Linux build")
+    need_linux_build("perf")
     result = subprocess.run(
         ["perf", *map(str, arguments)], cwd=folder, capture_output=True, timeout=120, **options
     )

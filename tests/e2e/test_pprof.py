@@ -8,7 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import DATA, PORTABLE, PROGRAMS, need, parse_folded, program, public_folder, run
+from harness import (
+    DATA, PROGRAMS, need, need_linux_build, parse_folded, program, public_folder, run,
+)
 
 KILN = DATA / "svg" / "kiln.perf"
 
@@ -144,7 +146,7 @@ def test_the_size_limit_is_named():
 
 
 def test_a_recording_has_lines_and_the_programs_build_id():
-    need(shutil.which("perf") and not PORTABLE, "perf")
+    need_linux_build("perf")
     build_id = "c0ffee" * 6 + "0123"
     spinner = program("known_shares.c", f"-Wl,--build-id=0x{build_id}")
     run("cflame", "-o", "out.pb.gz", "--", spinner, 300)

@@ -5,7 +5,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import PORTABLE, need, program, run, share
+from harness import need, need_linux_build, program, run, share
 from perf_files import DWARF, IS_ROOT, record, record_output, share_matching, stacks_of
 
 
@@ -127,7 +127,7 @@ def arm_stream(executable, snapshot):
 
 @pytest.mark.parametrize("protection", ["none", "pac-ret", "pac-ret+leaf+b-key"])
 def test_an_arm_stack_is_unwound_on_any_machine(protection):
-    need(not PORTABLE and shutil.which("qemu-aarch64"), "qemu-aarch64, and the Linux build")
+    need_linux_build("qemu-aarch64")
     flags = "--target=aarch64-linux-gnu -nostdlib -static -fuse-ld=lld -funwind-tables"
     flags += f" -Wl,--image-base=0x400000,-z,separate-code -mbranch-protection={protection}"
     executable = program("stacks/arm_snapshot.c", *flags.split(), compiler="clang")
