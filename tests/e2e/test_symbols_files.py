@@ -165,11 +165,13 @@ def test_vdso_is_ours_only_when_that_is_known():
 def server(monkeypatch):
     """Answers debuginfod's requests from the folder "served", once `server.gate` is open."""
     gate, asked, requests = threading.Event(), threading.Event(), []
+    sign = os.path.abspath("asked")
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def do_GET(self):
             requests.append(self.path)
             asked.set()
+            open(sign, "w").close()
             gate.wait()
             self.directory = "served"
             with suppress(ConnectionError):  # the client may have given up
@@ -225,12 +227,12 @@ def test_file_downloaded_earlier_is_used_at_once(server, monkeypatch, variable, 
     assert server.requests == []
 
 
-def record_loop(stripping):
+def record_loop(stripping, command=("./app",)):
     """Records a program whose debug file only the server has. Returns the stacks and messages."""
     whole = program("stacks/named_loop.c", "-DNAME=first_loop", f"-Wl,--build-id=0x{'5a' * 20}")
     put(whole, f"served/buildid/{'5a' * 20}/debuginfo")
     tool("strip", stripping, "-o", "app", whole)
-    messages = myself().record("--", "./app").stderr
+    messages = myself().record("--", *command).stderr
     return folded(), messages
 
 
@@ -240,9 +242,11 @@ def test_recording_is_renamed_when_a_download_arrives(server):
 
 
 def test_recording_tells_of_a_slow_download_only_if_names_are_missing(server):
-    stacks, messages = record_loop("--strip-debug")
+    # cflame does not wait for this download, so the command must outlast the request.
+    until_asked = ("sh", "-c", "./app; until [ -e asked ]; do sleep 0.1; done")
+    stacks, messages = record_loop("--strip-debug", until_asked)
     assert share(stacks, "main", "first_loop") > 50
-    assert server.asked.wait(30) and "download" not in messages
+    assert server.asked.is_set() and "download" not in messages
     assert "debuginfod-find" in record_loop("--strip-all")[1]
 
 
