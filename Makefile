@@ -9,6 +9,8 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+# The linters, the fuzzer and the tests' second compiler.
+LLVM_BIN ?= /usr/lib/llvm-22/bin
 
 comma := ,
 SYSTEM := $(shell uname -s)
@@ -19,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer -O1)
-OWN_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DCFLAME_VERSION='"$(VERSION)"' -I. -I$(BUILD)/generated \
+OWN_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -DCFLAME_VERSION='"$(VERSION)"' -I. -I$(BUILD)/generated \
 	-include lib/base/banned.h
 OWN_LIBS :=
 
@@ -61,6 +63,7 @@ all: $(COMMANDS)
 
 check-packages:
 	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/missing --explain $(NEEDS)
+	@scripts/check-compiler $(CC)
 
 # For scripts/install-packages: WHAT names the lists to look through.
 list-missing:

@@ -10,7 +10,8 @@ enum {
     EXIT_OVER_LIMIT = 1
 };
 
-static struct error *set_limit(UNUSED const struct option *option, const char *value, void *field)
+static struct error *set_limit([[maybe_unused]] const struct option *option, const char *value,
+                               void *field)
 {
     char *end;
     double percent = strtod(value, &end);
@@ -19,10 +20,11 @@ static struct error *set_limit(UNUSED const struct option *option, const char *v
     struct comparison_settings *settings = field;
     settings->has_limit = true;
     settings->limit = percent / 100;
-    return NULL;
+    return nullptr;
 }
 
-static struct error *strip_hex(const struct option *option, UNUSED const char *value, void *field)
+static struct error *strip_hex(const struct option *option, [[maybe_unused]] const char *value,
+                               void *field)
 {
     return option_renaming(option, "0x[0-9a-fA-F]+=0x...", field);
 }
@@ -30,23 +32,23 @@ static struct error *strip_hex(const struct option *option, UNUSED const char *v
 static const struct option comparing[] = {
     {"fail-over", 0, "N%", "return 1 if the total grew by more than this, and than the noise",
      set_limit},
-    {"normalize", 'n', NULL, "compare shares: scale BEFORE to the size of AFTER", option_flag,
+    {"normalize", 'n', nullptr, "compare shares: scale BEFORE to the size of AFTER", option_flag,
      offsetof(struct comparison_settings, normalize)},
 };
 
 static const struct option tidying[] = {
-    {"strip-hex", 's', NULL, "replace each address in a name with 0x...", strip_hex,
+    {"strip-hex", 's', nullptr, "replace each address in a name with 0x...", strip_hex,
      offsetof(struct pipeline, shaping.renamings)},
 };
 
 static const struct option_group comparing_options = OPTION_GROUP("Comparing", comparing);
 static const struct option_group tidying_options = OPTION_GROUP("Names", tidying);
 
-int main(UNUSED int argc, char **argv)
+int main([[maybe_unused]] int argc, char **argv)
 {
     struct comparison_settings settings = {0};
     const struct option_binding options[] = {
-        {&comparing_options, &settings}, {&tidying_options}, {&drawing_options}, {NULL}};
+        {&comparing_options, &settings}, {&tidying_options}, {&drawing_options}, {nullptr}};
     const struct command command = {
         .name = "cflame-diff",
         .usage = "Usage: cflame-diff [OPTION]... BEFORE AFTER\n"

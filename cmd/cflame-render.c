@@ -6,7 +6,7 @@
 
 /* Other commands have another use for this letter. */
 static const struct option spellings[] = {
-    {NULL, 'c', "PALETTE", NULL, option_choice, offsetof(struct pipeline, render.svg.palette),
+    {nullptr, 'c', "PALETTE", nullptr, option_choice, offsetof(struct pipeline, render.svg.palette),
      .choices = palette_names},
 };
 
@@ -21,10 +21,10 @@ static const struct command command = {
     .failure_status = EXIT_TROUBLE,
     .options =
         (const struct option_binding[]){
-            {&drawing_options}, {&pushing_options}, {&own_options}, {NULL}},
+            {&drawing_options}, {&pushing_options}, {&own_options}, {nullptr}},
 };
 
-int main(UNUSED int argc, char **argv)
+int main([[maybe_unused]] int argc, char **argv)
 {
     struct pipeline pipeline;
     command_start(&command, argv, &pipeline);
@@ -32,7 +32,7 @@ int main(UNUSED int argc, char **argv)
     if (pipeline.render.svg.open)
         pipeline.default_output = "flamegraph.svg";
     else if (pipeline.push.endpoint.url)
-        pipeline.default_output = NULL;
+        pipeline.default_output = nullptr;
     struct error *error = pipeline_convert(&pipeline) ?: open_outputs(&pipeline);
     return command_finish(&command, &pipeline, error);
 }

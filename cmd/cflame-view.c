@@ -16,13 +16,13 @@ static struct settings {
 #define FIELD(name) offsetof(struct settings, name)
 
 static const struct option exploring[] = {
-    {"diff", 0, NULL, "compare two inputs, BEFORE and AFTER, as cflame-diff does", option_flag,
+    {"diff", 0, nullptr, "compare two inputs, BEFORE and AFTER, as cflame-diff does", option_flag,
      FIELD(diff)},
-    {"normalize", 0, NULL, "with --diff, compare shares: scale BEFORE to the size of AFTER",
+    {"normalize", 0, nullptr, "with --diff, compare shares: scale BEFORE to the size of AFTER",
      option_flag, FIELD(normalize)},
-    {"sorted", 0, NULL, "put the widest frames first, not in the order of their names", option_flag,
-     FIELD(sorted)},
-    {"echo", 0, NULL, "on quitting, print the folded stacks, for the next program in a pipe",
+    {"sorted", 0, nullptr, "put the widest frames first, not in the order of their names",
+     option_flag, FIELD(sorted)},
+    {"echo", 0, nullptr, "on quitting, print the folded stacks, for the next program in a pipe",
      option_flag, FIELD(echo)},
 };
 
@@ -45,7 +45,7 @@ static const struct command command = {
     .failure_status = EXIT_TROUBLE,
     .options = (const struct option_binding[]){{&exploring_options, &settings},
                                                {&colouring_options},
-                                               {NULL}},
+                                               {nullptr}},
 };
 
 static char *title_of(const struct pipeline *pipeline, const struct profile *profile)
@@ -96,7 +96,7 @@ static struct error *explore(const struct pipeline *pipeline, struct explorer_se
     explorer_deinit(&viewing.explorer);
     free(title);
     if (!settings.echo)
-        return NULL;
+        return nullptr;
     profile_deinit(&shown);
     return pipeline_write(pipeline, profile);
 }
@@ -146,7 +146,7 @@ static struct error *run(struct pipeline *pipeline)
     return error;
 }
 
-int main(UNUSED int argc, char **argv)
+int main([[maybe_unused]] int argc, char **argv)
 {
     struct pipeline pipeline;
     command_start(&command, argv, &pipeline);

@@ -26,7 +26,7 @@ static const struct command command = {
                                                {&window_options, &windows},
                                                {&pushing_options},
                                                {&drawing_options},
-                                               {NULL}},
+                                               {nullptr}},
 };
 
 static struct error *draw_perf_data(const struct pipeline *pipeline)
@@ -54,10 +54,10 @@ static struct error *run(struct pipeline *pipeline, struct ending *ending)
     if (windows.length)
         return windows_run(&windows, &settings, pipeline, ending);
     return settings.live ? live_run(&settings, pipeline, ending)
-                         : recording_run(&settings, pipeline, NULL, ending);
+                         : recording_run(&settings, pipeline, nullptr, ending);
 }
 
-int main(UNUSED int argc, char **argv)
+int main([[maybe_unused]] int argc, char **argv)
 {
     struct pipeline pipeline;
     command_start(&command, argv, &pipeline);

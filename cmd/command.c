@@ -33,7 +33,7 @@ static void (*const answers[])(struct buffer *, const struct description *) = {
 };
 
 static const char *const shells[] = {
-    [ANSWER_BASH] = "bash", [ANSWER_ZSH] = "zsh", [ANSWER_FISH] = "fish", NULL};
+    [ANSWER_BASH] = "bash", [ANSWER_ZSH] = "zsh", [ANSWER_FISH] = "fish", nullptr};
 
 struct general_settings {
     enum verbosity verbosity;
@@ -43,16 +43,17 @@ struct general_settings {
 #define FIELD(name) offsetof(struct general_settings, name)
 
 static const struct option general[] = {
-    {"quiet", 'q', NULL, "say nothing but errors", option_constant, FIELD(verbosity),
+    {"quiet", 'q', nullptr, "say nothing but errors", option_constant, FIELD(verbosity),
      .constant = VERBOSITY_QUIET},
-    {"verbose", 'v', NULL, "say more about what is done", option_constant, FIELD(verbosity),
+    {"verbose", 'v', nullptr, "say more about what is done", option_constant, FIELD(verbosity),
      .constant = VERBOSITY_DETAILED},
-    {"help", 'h', NULL, "show this help", option_constant, FIELD(answer), .constant = ANSWER_HELP},
-    {"version", 'V', NULL, "show the version", option_constant, FIELD(answer),
+    {"help", 'h', nullptr, "show this help", option_constant, FIELD(answer),
+     .constant = ANSWER_HELP},
+    {"version", 'V', nullptr, "show the version", option_constant, FIELD(answer),
      .constant = ANSWER_VERSION},
     {"completions", 0, "SHELL", "print the completion script for bash, zsh or fish", option_choice,
      FIELD(answer), .choices = shells},
-    {"manual", 0, NULL, NULL, option_constant, FIELD(answer), .constant = ANSWER_MANUAL},
+    {"manual", 0, nullptr, nullptr, option_constant, FIELD(answer), .constant = ANSWER_MANUAL},
 };
 
 static const struct option_group general_options = OPTION_GROUP("General", general);
@@ -123,11 +124,11 @@ void command_guard_outputs(void)
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction action;
-        sigaction(fatal[i], NULL, &action);
+        sigaction(fatal[i], nullptr, &action);
         if (action.sa_handler == SIG_IGN) /* as under nohup */
             continue;
         action = (struct sigaction){.sa_handler = die_cleanly, .sa_flags = SA_RESETHAND};
-        sigaction(fatal[i], &action, NULL);
+        sigaction(fatal[i], &action, nullptr);
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

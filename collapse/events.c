@@ -87,17 +87,17 @@ static bool keep(struct recorded_event *events, size_t count, struct slice (*par
 struct error *events_choose(struct recorded_event *events, size_t count, const char *filter)
 {
     if (count == 0)
-        return NULL;
+        return nullptr;
     if (!filter) {
         size_t chosen = 0;
         while (chosen < count && !measures_cpu_time(events[chosen].name))
             chosen++;
         keep(events, count, without_core, without_core(events[chosen % count].name));
-        return NULL;
+        return nullptr;
     }
     if (keep(events, count, whole_name, slice_of(filter)) ||
         keep(events, count, event_base_name, slice_of(filter)))
-        return NULL;
+        return nullptr;
 
     struct buffer others = {0};
     add_others(&others, events, count, false);
@@ -121,7 +121,7 @@ void events_describe(const struct recorded_event *events, size_t count, const ch
     struct buffer others = {0};
     add_others(&others, events, count, true);
     if (others.size)
-        profile_note(profile, filter != NULL, "kept the event %.*s and left out %s%s",
+        profile_note(profile, filter != nullptr, "kept the event %.*s and left out %s%s",
                      SLICE_ARGS(name), buffer_string(&others),
                      filter ? "" : "; --event-filter chooses another");
     buffer_deinit(&others);

@@ -21,8 +21,8 @@ bool event_is_clock(struct slice name);
 /* Sets `kept` on the events that `filter` names, in full or by base name, and fails if there are
  * none. Without a filter, keeps the first that measures CPU time, or else the first of all,
  * together with its twins on a hybrid CPU's other cores. */
-MUST_USE struct error *events_choose(struct recorded_event *events, size_t count,
-                                     const char *filter);
+[[nodiscard]] struct error *events_choose(struct recorded_event *events, size_t count,
+                                          const char *filter);
 
 /* Sets the profile's event and unit from the events that were kept, and notes the samples that were
  * left out. `filter` is the one given to events_choose(). */

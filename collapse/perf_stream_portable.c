@@ -6,8 +6,9 @@ static bool recognise(struct slice head)
     return slice_starts_with(head, SLICE("PERFILE2"));
 }
 
-static struct error *refuse(UNUSED struct input *input, UNUSED const struct read_options *options,
-                            UNUSED struct profile *profile)
+static struct error *refuse([[maybe_unused]] struct input *input,
+                            [[maybe_unused]] const struct read_options *options,
+                            [[maybe_unused]] struct profile *profile)
 {
     return error_new("this build cannot read perf.data; on the machine that recorded it, run "
                      "`cflame-render perf.data -o graph.svg` or `perf script`, and read that here");

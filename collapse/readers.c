@@ -6,5 +6,5 @@ extern const struct reader perf_stream_reader, svg_reader, measureme_reader, ppr
 
 const struct reader *const readers[] = {
     &perf_stream_reader, &svg_reader,    &measureme_reader, &pprof_reader, &perf_text_reader,
-    &bpftrace_reader,    &dtrace_reader, &folded_reader,    NULL,
+    &bpftrace_reader,    &dtrace_reader, &folded_reader,    nullptr,
 };

@@ -167,7 +167,7 @@ static struct column open_column(const struct loader *loader, const char *name)
 static uint64_t next_amount(struct loader *loader, struct column *column)
 {
     uint64_t amount;
-    if (__builtin_mul_overflow(cursor_varint(&column->numbers), column->multiplier, &amount))
+    if (ckd_mul(&amount, cursor_varint(&column->numbers), column->multiplier))
         fail(loader, "a weight is too large");
     if (column->numbers.overrun)
         fail(loader, "some nodes have no weight");
@@ -269,7 +269,7 @@ static struct error *peek_whole(struct input *input, struct slice *file)
     for (size_t size = 1 << 20; size <= LARGEST_FILE; size *= 4) {
         TRY(input_peek(input, size, file));
         if (file->size < size)
-            return NULL;
+            return nullptr;
     }
     return error_new("the file passes the limit of 1 GiB for a graph");
 }

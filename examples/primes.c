@@ -1,6 +1,5 @@
 /* A small, slow program to draw a flame graph of. It finds primes in two ways and sorts their
  * spellings. scripts/demo builds it with plain `cc -O2 -g` and records it. */
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -26,7 +26,7 @@ static void compile(const char *file)
 
 int main(void)
 {
-    int error = cflame_spans_start("spans.mm_profdata", NULL);
+    int error = cflame_spans_start("spans.mm_profdata", nullptr);
     if (!error) {
         compile("main.c");
         CFLAME_INSTANT("cache miss", "parser.c");

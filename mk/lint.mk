@@ -1,7 +1,8 @@
 # `make lint` checks format and style, and `make format` mends the format. Only changed C files go
 # through clang-tidy again; `make lint-tidy ONLY='lib/base/%'` narrows it further.
 
-LINT_NEEDS += command:clang-format:clang-format command:clang-tidy:clang-tidy \
+LINT_NEEDS += file:$(LLVM_BIN)/clang-format:clang-format-22 \
+	file:$(LLVM_BIN)/clang-tidy:clang-tidy-22 \
 	command:shellcheck:shellcheck file:/usr/bin/flake8:flake8 file:/usr/bin/mypy:mypy \
 	module:criterion:libcriterion-dev
 
@@ -19,16 +20,16 @@ check-lint-packages:
 	@PKG_CONFIG='$(PKG_CONFIG)' scripts/missing --explain $(LINT_NEEDS)
 
 lint-format: check-lint-packages
-	@clang-format --dry-run --Werror $(C_FILES)
+	@$(LLVM_BIN)/clang-format --dry-run --Werror $(C_FILES)
 
 format:
-	@clang-format -i $(C_FILES)
+	@$(LLVM_BIN)/clang-format -i $(C_FILES)
 
 lint-tidy: $(TIDY_STAMPS)
 
 $(BUILD)/tidy/%.ok: % .clang-tidy | check-packages check-lint-packages $(GENERATED)
-	$(call step,TIDY) clang-tidy --quiet $< -- $(OWN_CPPFLAGS) $(TIDY_FLAGS) $(WARNINGS) 2>$@.log \
-		|| { cat $@.log; exit 1; }
+	$(call step,TIDY) $(LLVM_BIN)/clang-tidy --quiet $< -- $(OWN_CPPFLAGS) $(TIDY_FLAGS) \
+		$(WARNINGS) 2>$@.log || { cat $@.log; exit 1; }
 	@$(CC) $(OWN_CPPFLAGS) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $< && touch $@
 
 lint-scripts: check-lint-packages

@@ -22,7 +22,7 @@ check-test-packages:
 
 # How tests find the build under test.
 TEST_ENVIRONMENT = CFLAME_BUILD='$(abspath $(BUILD))' CFLAME_SANITIZE='$(SANITIZE)' \
-	CFLAME_PORTABLE='$(PORTABLE)' PYTHONDONTWRITEBYTECODE=1
+	CFLAME_PORTABLE='$(PORTABLE)' PYTHONDONTWRITEBYTECODE=1 PATH="$(LLVM_BIN):$$PATH"
 
 # A leak is found after Criterion has its verdict, so it must kill the test to count.
 test-units: $(BUILD)/unit-tests

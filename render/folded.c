@@ -26,7 +26,8 @@ static struct slice label_of(const struct folder *folder, uint32_t row)
 static void write_line(struct folder *folder, uint32_t row)
 {
     struct tally self = folder->outline.rows[row].self;
-    const struct tally *before = folder->outline.baseline ? &folder->outline.baseline[row] : NULL;
+    const struct tally *before =
+        folder->outline.baseline ? &folder->outline.baseline[row] : nullptr;
     if (tally_is_empty(self) && (!before || tally_is_empty(*before)))
         return;
 
@@ -104,7 +105,7 @@ static struct error *write_folded(const struct profile *profile,
     buffer_deinit(&folder.path);
     outline_deinit(&folder.outline);
     catalog_deinit(&folder.catalog);
-    return NULL;
+    return nullptr;
 }
 
 const struct writer folded_writer = {.name = "folded", .suffix = ".folded", .write = write_folded};

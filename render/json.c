@@ -15,14 +15,14 @@ static void print(void *context, const char *bytes, size_t size)
 }
 
 /* yajl refuses only calls that are out of order, which no input can bring about. */
-static void check(UNUSED yajl_gen_status status)
+static void check([[maybe_unused]] yajl_gen_status status)
 {
     assert(status == yajl_gen_status_ok);
 }
 
 void json_init(struct json *json, struct output *output, enum json_layout layout)
 {
-    *json = (struct json){yajl_gen_alloc(NULL), output, layout};
+    *json = (struct json){yajl_gen_alloc(nullptr), output, layout};
     if (!json->generator)
         memory_exhausted();
     yajl_gen_config(json->generator, yajl_gen_print_callback, print, output);

@@ -27,7 +27,7 @@ static struct slice without_location(struct slice name)
     struct slice bracket = slice_between(place ?: slice_end(name), slice_end(name));
     if (!slice_ends_with(bracket, SLICE(")")) ||
         !(slice_find(bracket, SLICE(".")) || slice_find(bracket, SLICE(">:"))))
-        place = NULL;
+        place = nullptr;
     for (size_t i = 0; i < COUNT_OF(starts) && !place; i++)
         place = slice_find(name, slice_of(starts[i]));
     return place && place > name.data ? slice_between(name.data, place) : name;

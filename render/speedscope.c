@@ -133,7 +133,7 @@ static struct error *write_speedscope(const struct profile *profile,
     tracks_deinit(&exporter.tracks);
     ARRAY_FREE(&exporter.stack);
     buffer_deinit(&exporter.text);
-    return NULL;
+    return nullptr;
 }
 
 const struct writer speedscope_writer = {.name = "speedscope",

@@ -12,7 +12,8 @@ struct sorter {
     bool by_thread;
 };
 
-void tracks_require(UNUSED const struct render_options *options, struct profile_detail *detail)
+void tracks_require([[maybe_unused]] const struct render_options *options,
+                    struct profile_detail *detail)
 {
     detail->threads = detail->timeline = true;
 }
@@ -113,7 +114,7 @@ struct error *tracks_init(struct tracks *tracks, const struct profile *profile,
     free(sorter.top_of);
     interner_deinit(&sorter.keys);
     catalog_deinit(&sorter.frames);
-    return NULL;
+    return nullptr;
 }
 
 void tracks_deinit(struct tracks *tracks)

@@ -35,8 +35,8 @@ void tracks_require(const struct render_options *options, struct profile_detail 
 
 /* Unless `by_thread`, there is one track for all. Fails for a differential or a profile with
  * no weight, leaving nothing to free. */
-MUST_USE struct error *tracks_init(struct tracks *tracks, const struct profile *profile,
-                                   struct label_style style, bool by_thread);
+[[nodiscard]] struct error *tracks_init(struct tracks *tracks, const struct profile *profile,
+                                        struct label_style style, bool by_thread);
 void tracks_deinit(struct tracks *tracks);
 
 typedef ARRAY(uint32_t) label_list;

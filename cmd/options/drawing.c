@@ -9,15 +9,16 @@
 #define FIELD(name) offsetof(struct pipeline, render.svg.name)
 
 /* struct chosen_colour, from "#rrggbb", or "none" for the default. */
-static struct error *set_colour(UNUSED const struct option *option, const char *value, void *field)
+static struct error *set_colour([[maybe_unused]] const struct option *option, const char *value,
+                                void *field)
 {
     bool is_colour =
         value[0] == '#' && strlen(value) == 7 && strspn(value + 1, "0123456789abcdefABCDEF") == 6;
     if (!is_colour && strcmp(value, "none") != 0)
         return error_new("'%s' is not a colour such as #ffcc00", value);
     *(struct chosen_colour *)field =
-        (struct chosen_colour){is_colour, (colour)strtoul(value + 1, NULL, 16)};
-    return NULL;
+        (struct chosen_colour){is_colour, (colour)strtoul(value + 1, nullptr, 16)};
+    return nullptr;
 }
 
 static struct error *set_background(const struct option *option, const char *value, void *field)
@@ -43,14 +44,14 @@ static struct error *set_least_width(const struct option *option, const char *va
     if (end == value || !isfinite(number) || number < 0 || (*end && strcmp(end, "%") != 0))
         return error_new("'%s' is not a width such as 0.5 or 0.1%%", value);
     *(struct least_width *)field = (struct least_width){true, *end || option->constant, number};
-    return NULL;
+    return nullptr;
 }
 
-static struct error *check_encoding(UNUSED const struct option *option, const char *value,
-                                    UNUSED void *field)
+static struct error *check_encoding([[maybe_unused]] const struct option *option, const char *value,
+                                    [[maybe_unused]] void *field)
 {
     if (strcasecmp(value, "UTF-8") == 0 || strcasecmp(value, "UTF8") == 0)
-        return NULL;
+        return nullptr;
     return error_new("only UTF-8 is read and written; convert the input with: iconv -f %s -t UTF-8",
                      value);
 }
@@ -58,19 +59,20 @@ static struct error *check_encoding(UNUSED const struct option *option, const ch
 #define WIDTHS .least = 100, .most = 1000000
 
 static const struct option options[] = {
-    {"open", 0, NULL, "show the graph in a browser", option_flag, FIELD(open)},
+    {"open", 0, nullptr, "show the graph in a browser", option_flag, FIELD(open)},
     {"title", 0, "TEXT", "the heading (default: the command)", option_string, FIELD(title)},
     {"subtitle", 0, "TEXT", "a line below the heading", option_string, FIELD(subtitle)},
     {"notes", 0, "TEXT", "a note to keep in the file", option_string, FIELD(notes)},
-    {"flamechart", 0, NULL, "keep samples in time order, from left to right", option_flag,
+    {"flamechart", 0, nullptr, "keep samples in time order, from left to right", option_flag,
      FIELD(flame_chart)},
-    {"inverted", 'i', NULL, "put the root at the top, as an icicle graph", option_flag,
+    {"inverted", 'i', nullptr, "put the root at the top, as an icicle graph", option_flag,
      FIELD(inverted)},
     {"colors", 0, "PALETTE", "kind (default), hot, mem, io, java, js, python, rust, blue...",
      option_choice, FIELD(palette), .choices = palette_names},
-    {"colordiffusion", 0, NULL, "colour boxes by their width", option_flag, FIELD(colour_by_width)},
-    {"negate", 0, NULL, "swap red and blue in a differential", option_flag, FIELD(negate)},
-    {"cp", 0, NULL, "take colours from ./palette.map, and add new ones to it", option_flag,
+    {"colordiffusion", 0, nullptr, "colour boxes by their width", option_flag,
+     FIELD(colour_by_width)},
+    {"negate", 0, nullptr, "swap red and blue in a differential", option_flag, FIELD(negate)},
+    {"cp", 0, nullptr, "take colours from ./palette.map, and add new ones to it", option_flag,
      FIELD(palette_map)},
     {"bgcolors", 0, "COLOUR", "the background: yellow, blue, green, grey or #rrggbb",
      set_background, FIELD(background)},
@@ -93,18 +95,18 @@ static const struct option options[] = {
     {"total", 0, "WEIGHT", "the weight that the full width stands for", option_real, FIELD(total)},
     {"nameattr", 0, "FILE", "titles and links for named functions", option_string,
      FIELD(attributes_path)},
-    {"no-javascript", 0, NULL, "leave the viewer out", option_flag, FIELD(no_script)},
+    {"no-javascript", 0, nullptr, "leave the viewer out", option_flag, FIELD(no_script)},
 
-    {"palette", 0, "PALETTE", NULL, option_choice, FIELD(palette), .choices = palette_names},
-    {"image-width", 0, "PIXELS", NULL, option_number, FIELD(width), WIDTHS},
-    {"min-width", 0, "PERCENT", NULL, set_least_width, FIELD(least_width), .constant = true},
-    {"encoding", 0, "NAME", NULL, check_encoding},
-    {"hash", 0, NULL, NULL, option_ignored},
-    {"deterministic", 0, NULL, NULL, option_ignored},
-    {"random", 0, NULL, NULL, option_ignored},
-    {"no-sort", 0, NULL, NULL, option_ignored},
-    {"pretty-xml", 0, NULL, NULL, option_ignored},
-    {"truncate-text-right", 0, NULL, NULL, option_ignored},
+    {"palette", 0, "PALETTE", nullptr, option_choice, FIELD(palette), .choices = palette_names},
+    {"image-width", 0, "PIXELS", nullptr, option_number, FIELD(width), WIDTHS},
+    {"min-width", 0, "PERCENT", nullptr, set_least_width, FIELD(least_width), .constant = true},
+    {"encoding", 0, "NAME", nullptr, check_encoding},
+    {"hash", 0, nullptr, nullptr, option_ignored},
+    {"deterministic", 0, nullptr, nullptr, option_ignored},
+    {"random", 0, nullptr, nullptr, option_ignored},
+    {"no-sort", 0, nullptr, nullptr, option_ignored},
+    {"pretty-xml", 0, nullptr, nullptr, option_ignored},
+    {"truncate-text-right", 0, nullptr, nullptr, option_ignored},
 };
 
 const struct option_group drawing_options = OPTION_GROUP("Drawing", options);

@@ -6,22 +6,25 @@
 #include "lib/base/buffer.h"
 #include "lib/base/clock.h"
 
-struct error *option_flag(UNUSED const struct option *option, UNUSED const char *value, void *field)
+struct error *option_flag([[maybe_unused]] const struct option *option,
+                          [[maybe_unused]] const char *value, void *field)
 {
     *(bool *)field = true;
-    return NULL;
+    return nullptr;
 }
 
-struct error *option_string(UNUSED const struct option *option, const char *value, void *field)
+struct error *option_string([[maybe_unused]] const struct option *option, const char *value,
+                            void *field)
 {
     *(const char **)field = value;
-    return NULL;
+    return nullptr;
 }
 
-struct error *option_list(UNUSED const struct option *option, const char *value, void *field)
+struct error *option_list([[maybe_unused]] const struct option *option, const char *value,
+                          void *field)
 {
     ARRAY_PUSH((string_list *)field, value);
-    return NULL;
+    return nullptr;
 }
 
 struct error *option_number(const struct option *option, const char *value, void *field)
@@ -31,17 +34,18 @@ struct error *option_number(const struct option *option, const char *value, void
     if (problem)
         return error_new("'%s' is not a whole number from %lld to %lld", value, option->least,
                          option->most);
-    return NULL;
+    return nullptr;
 }
 
-struct error *option_real(UNUSED const struct option *option, const char *value, void *field)
+struct error *option_real([[maybe_unused]] const struct option *option, const char *value,
+                          void *field)
 {
     char *end;
     double number = strtod(value, &end);
     if (*end || !isfinite(number) || number <= 0)
         return error_new("'%s' is not a number above 0", value);
     *(double *)field = number;
-    return NULL;
+    return nullptr;
 }
 
 struct error *option_choice(const struct option *option, const char *value, void *field)
@@ -51,7 +55,7 @@ struct error *option_choice(const struct option *option, const char *value, void
     for (; option->choices[place] && strcmp(option->choices[place], value) != 0; place++)
         buffer_format(&known, "%s%s", place ? ", " : "", option->choices[place]);
 
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (option->choices[place])
         *(int *)field = place;
     else
@@ -60,13 +64,15 @@ struct error *option_choice(const struct option *option, const char *value, void
     return error;
 }
 
-struct error *option_constant(const struct option *option, UNUSED const char *value, void *field)
+struct error *option_constant(const struct option *option, [[maybe_unused]] const char *value,
+                              void *field)
 {
     *(int *)field = option->constant;
-    return NULL;
+    return nullptr;
 }
 
-struct error *option_duration(UNUSED const struct option *option, const char *value, void *field)
+struct error *option_duration([[maybe_unused]] const struct option *option, const char *value,
+                              void *field)
 {
     static const struct {
         const char *name;
@@ -81,20 +87,20 @@ struct error *option_duration(UNUSED const struct option *option, const char *va
         double nanoseconds = number * (double)units[i].size;
         if (strcmp(end, units[i].name) == 0 && nanoseconds >= 0 && nanoseconds < 0x1p63) {
             *(uint64_t *)field = (uint64_t)(nanoseconds + 0.5);
-            return NULL;
+            return nullptr;
         }
     }
     return error_new("'%s' is not a length of time, such as 30, 1.5s, 200ms, 5m or 1h", value);
 }
 
-struct error *option_ignored(UNUSED const struct option *option, UNUSED const char *value,
-                             UNUSED void *field)
+struct error *option_ignored([[maybe_unused]] const struct option *option,
+                             [[maybe_unused]] const char *value, [[maybe_unused]] void *field)
 {
-    return NULL;
+    return nullptr;
 }
 
-struct error *option_refused(const struct option *option, UNUSED const char *value,
-                             UNUSED void *field)
+struct error *option_refused(const struct option *option, [[maybe_unused]] const char *value,
+                             [[maybe_unused]] void *field)
 {
     return error_new("not available; %s", option->instead);
 }

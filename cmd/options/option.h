@@ -39,10 +39,7 @@ struct option_group {
     size_t count;
 };
 
-#define OPTION_GROUP(title, options)                                                               \
-    {                                                                                              \
-        (title), (options), COUNT_OF(options)                                                      \
-    }
+#define OPTION_GROUP(title, options) {(title), (options), COUNT_OF(options)}
 
 /* A group and the struct that its offsets are into. */
 struct option_binding {

@@ -18,7 +18,7 @@ static const struct option *find(const struct parser *parser, char letter, struc
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct option *parser_find_name(const struct parser *parser, const char *name, size_t size,
@@ -62,8 +62,8 @@ static struct error *parse_long(const struct parser *parser, const char *word, c
     const struct option *option = parser_find_name(parser, word, size, &target);
     if (!option)
         return error_new("unknown option --%.*s; --help lists them", (int)size, word);
-    return error_context(apply(option, target, word[size] ? word + size + 1 : NULL, rest), "--%s",
-                         option->name);
+    return error_context(apply(option, target, word[size] ? word + size + 1 : nullptr, rest),
+                         "--%s", option->name);
 }
 
 static struct error *parse_letters(const struct parser *parser, const char *word,
@@ -74,12 +74,12 @@ static struct error *parse_letters(const struct parser *parser, const char *word
         const struct option *option = parser_find_letter(parser, *word, &target);
         if (!option)
             return error_new("unknown option -%c; --help lists them", *word);
-        const char *attached = option->value && word[1] ? word + 1 + (word[1] == '=') : NULL;
+        const char *attached = option->value && word[1] ? word + 1 + (word[1] == '=') : nullptr;
         TRY(error_context(apply(option, target, attached, rest), "-%c", *word));
         if (option->value)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *parser_run(const struct parser *parser, char *const *arguments, string_list *operands)
@@ -98,5 +98,5 @@ struct error *parser_run(const struct parser *parser, char *const *arguments, st
             TRY(parse_letters(parser, word + 1, &arguments));
         }
     }
-    return NULL;
+    return nullptr;
 }

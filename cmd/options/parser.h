@@ -18,5 +18,5 @@ const struct option *parser_find_letter(const struct parser *parser, char letter
 
 /* Applies the options among `arguments`, which ends with NULL, and appends the rest to `operands`.
  */
-MUST_USE struct error *parser_run(const struct parser *parser, char *const *arguments,
-                                  string_list *operands);
+[[nodiscard]] struct error *parser_run(const struct parser *parser, char *const *arguments,
+                                       string_list *operands);

@@ -11,12 +11,12 @@ static const struct option options[] = {
      "CFLAME_PUSH_USER and CFLAME_PUSH_PASSWORD",
      option_string, FIELD(endpoint.url)},
     {"label", 0, "KEY=VALUE", "label what is pushed; can be repeated", option_list, FIELD(labels)},
-    {"label-threads", 0, NULL, "label each stack with its thread's name", option_flag,
+    {"label-threads", 0, nullptr, "label each stack with its thread's name", option_flag,
      FIELD(label_threads)},
     {"tenant", 0, "NAME", "push as this tenant", option_string, FIELD(endpoint.tenant)},
     {"push-ca", 0, "FILE", "trust these certificates instead of the system's", option_string,
      FIELD(endpoint.authority)},
-    {"push-cleartext", 0, NULL, "allow credentials over plain http", option_flag,
+    {"push-cleartext", 0, nullptr, "allow credentials over plain http", option_flag,
      FIELD(endpoint.allow_cleartext)},
 };
 

@@ -17,7 +17,8 @@ static void add_pid(pid_list *pids, pid_t pid)
 }
 
 /* A list may also be as pidof and pgrep print it. */
-static struct error *set_pids(UNUSED const struct option *option, const char *value, void *field)
+static struct error *set_pids([[maybe_unused]] const struct option *option, const char *value,
+                              void *field)
 {
     pid_list *pids = field;
     char *copy = memory_copy_string(value), *rest = copy;
@@ -25,16 +26,16 @@ static struct error *set_pids(UNUSED const struct option *option, const char *va
     for (const char *word; valid && (word = strsep(&rest, ", \n"));) {
         if (!*word)
             continue;
-        pid_t pid = (pid_t)strtonum(word, 1, INT32_MAX, NULL);
+        pid_t pid = (pid_t)strtonum(word, 1, INT32_MAX, nullptr);
         valid = any = pid != 0;
         add_pid(pids, pid);
     }
     free(copy);
-    return valid && any ? NULL
+    return valid && any ? nullptr
                         : error_new("'%s' is not a list of process ids, such as 12,34", value);
 }
 
-static struct error *set_call_graph(UNUSED const struct option *option, const char *value,
+static struct error *set_call_graph([[maybe_unused]] const struct option *option, const char *value,
                                     void *field)
 {
     struct call_graph *call_graph = field;
@@ -44,7 +45,7 @@ static struct error *set_call_graph(UNUSED const struct option *option, const ch
     } else if (strcmp(value, "dwarf") == 0) {
         *call_graph = (struct call_graph){UNWINDING_DWARF};
     } else if (slice_strip_prefix(&rest, SLICE("dwarf,"))) {
-        unsigned size = (unsigned)strtonum(rest.data, 1, LARGEST_STACK_COPY, NULL);
+        unsigned size = (unsigned)strtonum(rest.data, 1, LARGEST_STACK_COPY, nullptr);
         if (!size)
             return error_new("'%s' is not a number of bytes up to %d", rest.data,
                              LARGEST_STACK_COPY);
@@ -52,13 +53,13 @@ static struct error *set_call_graph(UNUSED const struct option *option, const ch
     } else {
         return error_new("'%s' is not one of: dwarf, dwarf,BYTES, fp", value);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *set_duration(const struct option *option, const char *value, void *field)
 {
     TRY(option_duration(option, value, field));
-    return *(uint64_t *)field ? NULL : error_new("must be more than 0");
+    return *(uint64_t *)field ? nullptr : error_new("must be more than 0");
 }
 
 static struct error *set_sudo(const struct option *option, const char *value, void *field)
@@ -74,16 +75,16 @@ static struct error *set_compression(const struct option *option, const char *va
 static const struct option options[] = {
     {"pid", 'p', "PID,...", "attach to running processes; can be repeated", set_pids,
      FIELD(request.pids)},
-    {"all-cpus", 'a', NULL, "record everything that runs on the machine", option_flag,
+    {"all-cpus", 'a', nullptr, "record everything that runs on the machine", option_flag,
      FIELD(request.all_cpus)},
-    {"live", 0, NULL, "watch the graph grow in the terminal; q ends the recording", option_flag,
+    {"live", 0, nullptr, "watch the graph grow in the terminal; q ends the recording", option_flag,
      FIELD(live)},
     {"duration", 'd', "TIME", "stop after this long (30, 1.5s, 5m), and end a launched command",
      set_duration, FIELD(duration)},
     {"delay", 0, "TIME", "leave out this much at the start", option_duration, FIELD(request.delay)},
     {"freq", 'F', "HZ", "samples a second (default: 997, or less on many cores)", option_number,
      FIELD(request.frequency), .least = 1, .most = TOP_FREQUENCY},
-    {"wall", 0, NULL, "show all the time that passed, running or blocked", option_flag,
+    {"wall", 0, nullptr, "show all the time that passed, running or blocked", option_flag,
      FIELD(request.wall_clock)},
     {"event", 'e', "EVENT", "sample this perf event instead of CPU time", option_string,
      FIELD(request.event)},
@@ -98,7 +99,7 @@ static const struct option options[] = {
      option_string, FIELD(raw_path)},
     {"compression-level", 'z', "[N]", "compress that file with zstd", set_compression,
      FIELD(compression_level), .least = 1, .most = TOP_COMPRESSION},
-    {"show-command", 0, NULL, "name the program's arguments in the output too", option_flag,
+    {"show-command", 0, nullptr, "name the program's arguments in the output too", option_flag,
      FIELD(show_command)},
     {"perfdata", 0, "FILE", "draw this recording instead of making one", option_string,
      FIELD(perf_data)},
@@ -106,22 +107,22 @@ static const struct option options[] = {
      option_string, FIELD(post_process)},
 
     /* flamegraph-rs's: */
-    {"root", 0, "[FLAGS]", NULL, set_sudo, FIELD(sudo_flags)},
-    {"ignore-status", 0, NULL, NULL, option_ignored},
-    {"cmd", 'c', "ARGS", NULL, option_refused,
+    {"root", 0, "[FLAGS]", nullptr, set_sudo, FIELD(sudo_flags)},
+    {"ignore-status", 0, nullptr, nullptr, option_ignored},
+    {"cmd", 'c', "ARGS", nullptr, option_refused,
      .instead = "use --event, --freq, --call-graph, --duration or --recorder-arg"},
 };
 
 const struct option_group recording_options = OPTION_GROUP("Recording", options);
 
 static const struct option python[] = {
-    {"idle", 0, NULL, "sample blocked threads too; the same as --wall", option_flag,
+    {"idle", 0, nullptr, "sample blocked threads too; the same as --wall", option_flag,
      FIELD(request.wall_clock)},
-    {"gil", 0, NULL, "sample only the thread that holds the GIL", option_flag,
+    {"gil", 0, nullptr, "sample only the thread that holds the GIL", option_flag,
      FIELD(request.python.gil)},
-    {"subprocesses", 0, NULL, "sample the Python processes that it starts too", option_flag,
+    {"subprocesses", 0, nullptr, "sample the Python processes that it starts too", option_flag,
      FIELD(request.python.subprocesses)},
-    {"native", 0, NULL, "show the frames of extensions too", option_flag,
+    {"native", 0, nullptr, "show the frames of extensions too", option_flag,
      FIELD(request.python.native)},
 };
 
@@ -150,7 +151,7 @@ struct error *recording_settings_check(const struct recording_settings *settings
     bool for_python = request->python.gil || request->python.subprocesses || request->python.native;
     if (for_python && strcmp(settings->recorder ?: "", "py-spy") != 0)
         return error_new("--gil, --subprocesses and --native are for --recorder py-spy");
-    return NULL;
+    return nullptr;
 }
 
 void recording_settings_deinit(struct recording_settings *settings)

@@ -23,7 +23,7 @@ extern const struct option_group recording_options, python_options;
 
 /* Refuses settings that contradict each other, or name nothing to record. `command` holds the
  * operands. */
-MUST_USE struct error *recording_settings_check(const struct recording_settings *settings,
-                                                const string_list *command);
+[[nodiscard]] struct error *recording_settings_check(const struct recording_settings *settings,
+                                                     const string_list *command);
 
 void recording_settings_deinit(struct recording_settings *settings);

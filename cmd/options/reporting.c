@@ -4,7 +4,8 @@
 
 #define FIELD(name) offsetof(struct pipeline, render.report.name)
 
-static struct error *set_pattern(UNUSED const struct option *option, const char *value, void *field)
+static struct error *set_pattern([[maybe_unused]] const struct option *option, const char *value,
+                                 void *field)
 {
     struct pattern **pattern = field;
     if (*pattern)
@@ -17,8 +18,8 @@ static const struct option options[] = {
      .least = 1, .most = INT32_MAX},
     {"callers", 0, "RE", "show the callers and callees of the functions that match", set_pattern,
      FIELD(callers)},
-    {"callees", 0, "RE", NULL, set_pattern, FIELD(callers)},
-    {"stacks", 0, NULL, "list every stack of every thread", option_flag, FIELD(stacks)},
+    {"callees", 0, "RE", nullptr, set_pattern, FIELD(callers)},
+    {"stacks", 0, nullptr, "list every stack of every thread", option_flag, FIELD(stacks)},
 };
 
 const struct option_group reporting_options =

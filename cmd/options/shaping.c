@@ -9,13 +9,13 @@ static const char *const groupings[] = {
     [GROUP_BY_PROCESS] = "process",
     [GROUP_BY_THREAD] = "thread",
     [GROUP_BY_NONE] = "none",
-    NULL,
+    nullptr,
 };
 
 static const char *const weightings[] = {
     [WEIGH_BY_PERIOD] = "period",
     [WEIGH_BY_SAMPLES] = "samples",
-    NULL,
+    nullptr,
 };
 
 /* A pattern_list. The option's `constant` has the pattern's flags. */
@@ -24,11 +24,12 @@ static struct error *add_pattern(const struct option *option, const char *value,
     struct pattern *pattern;
     TRY(pattern_new(&pattern, slice_of(value), (unsigned)option->constant));
     ARRAY_PUSH((pattern_list *)field, pattern);
-    return NULL;
+    return nullptr;
 }
 
 /* The last '=' divides, since a pattern has more need of one than a name has. */
-struct error *option_renaming(UNUSED const struct option *option, const char *value, void *field)
+struct error *option_renaming([[maybe_unused]] const struct option *option, const char *value,
+                              void *field)
 {
     const char *equals = strrchr(value, '=');
     if (!equals || equals == value)
@@ -36,7 +37,7 @@ struct error *option_renaming(UNUSED const struct option *option, const char *va
     struct renaming renaming = {.replacement = equals + 1};
     TRY(pattern_new(&renaming.pattern, slice_between(value, equals), 0));
     ARRAY_PUSH((renaming_list *)field, renaming);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *set_window(const struct option *option, const char *value, void *field)
@@ -46,7 +47,7 @@ static struct error *set_window(const struct option *option, const char *value, 
         return error_new("'%s' is not FROM..TO, such as 2..5, 500ms.. or ..1m", value);
     struct time_window window = {0, UINT64_MAX};
     char *from = memory_format("%.*s", (int)(dots - value), value);
-    struct error *error = *from ? option_duration(option, from, &window.from) : NULL;
+    struct error *error = *from ? option_duration(option, from, &window.from) : nullptr;
     free(from);
     TRY(error);
     if (dots[2])
@@ -54,7 +55,7 @@ static struct error *set_window(const struct option *option, const char *value, 
     if (window.to <= window.from)
         return error_new("'%s' does not end after it starts", value);
     *(struct time_window *)field = window;
-    return NULL;
+    return nullptr;
 }
 
 #define EXACT_NAME (PATTERN_LITERAL | PATTERN_WHOLE)
@@ -68,9 +69,9 @@ static const struct option options[] = {
      FIELD(shaping.threads)},
     {"group-by", 0, "WHAT", "root stacks at their thread's name (default), process, thread or none",
      option_choice, FIELD(detail.group_by), .choices = groupings},
-    {"no-inline", 0, NULL, "leave out inlined functions", option_flag,
+    {"no-inline", 0, nullptr, "leave out inlined functions", option_flag,
      FIELD(reading.options.no_inline)},
-    {"lines", 0, NULL, "add the file and line to each frame", option_flag,
+    {"lines", 0, nullptr, "add the file and line to each frame", option_flag,
      FIELD(render.labels.lines)},
     {"rename", 0, "RE=TEXT", "replace each match in a name; $1 is the first group", option_renaming,
      FIELD(shaping.renamings)},
@@ -86,10 +87,10 @@ static const struct option options[] = {
      add_pattern, FIELD(shaping.skip_after), .constant = EXACT_NAME},
     {"hide", 0, "RE", "remove matching frames; their time goes to their callers", add_pattern,
      FIELD(shaping.hide)},
-    {"fold-recursion", 0, NULL, "show a function that calls itself once", option_flag,
+    {"fold-recursion", 0, nullptr, "show a function that calls itself once", option_flag,
      FIELD(shaping.fold_recursion)},
-    {"reverse", 0, NULL, "merge stacks from the running function back to its callers", option_flag,
-     FIELD(shaping.reverse)},
+    {"reverse", 0, nullptr, "merge stacks from the running function back to its callers",
+     option_flag, FIELD(shaping.reverse)},
 };
 
 const struct option_group shaping_options = OPTION_GROUP("Shaping, in the order applied", options);

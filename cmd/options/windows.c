@@ -14,7 +14,7 @@ enum {
 static struct error *set_length(const struct option *option, const char *value, void *field)
 {
     TRY(option_duration(option, value, field));
-    return *(uint64_t *)field < SHORTEST_WINDOW ? error_new("must be at least 100ms") : NULL;
+    return *(uint64_t *)field < SHORTEST_WINDOW ? error_new("must be at least 100ms") : nullptr;
 }
 
 static const struct option options[] = {
@@ -35,11 +35,11 @@ const struct option_group window_options = OPTION_GROUP("Continuous profiling", 
 struct error *window_settings_apply(const struct window_settings *windows,
                                     struct recording_settings *recording, struct pipeline *pipeline)
 {
-    bool pushes = pipeline->push.endpoint.url != NULL;
+    bool pushes = pipeline->push.endpoint.url != nullptr;
     if ((windows->spool || windows->spool_megabytes) && !(windows->length && pushes))
         return error_new("--spool and --spool-size are for --every with --push");
     if (!windows->length)
-        return windows->keep ? error_new("--keep is for --every") : NULL;
+        return windows->keep ? error_new("--keep is for --every") : nullptr;
     if (recording->live || recording->perf_data || recording->post_process ||
         pipeline->render.svg.open)
         return error_new("--every takes no --live, --open, --perfdata or --post-process");
@@ -50,6 +50,6 @@ struct error *window_settings_apply(const struct window_settings *windows,
         return error_new("--keep is for files, and --push writes none without -o");
 
     recording->request.frequency = recording->request.frequency ?: CONTINUOUS_FREQUENCY;
-    pipeline->default_output = pushes ? NULL : "flamegraph-%Y%m%dT%H%M%S.svg";
-    return NULL;
+    pipeline->default_output = pushes ? nullptr : "flamegraph-%Y%m%dT%H%M%S.svg";
+    return nullptr;
 }

@@ -16,6 +16,6 @@ extern const struct option_group window_options;
 
 /* Refuses what cannot be combined with the window options, and sets the defaults that --every
  * changes. Call it before pipeline_prepare(). */
-MUST_USE struct error *window_settings_apply(const struct window_settings *windows,
-                                             struct recording_settings *recording,
-                                             struct pipeline *pipeline);
+[[nodiscard]] struct error *window_settings_apply(const struct window_settings *windows,
+                                                  struct recording_settings *recording,
+                                                  struct pipeline *pipeline);

@@ -45,7 +45,7 @@ struct error *collector_init(struct collector *collector, const struct collector
     TRY(kind->open(setup, &collector->state));
     collector->kind = kind;
     profile_init(&collector->profile, setup->detail);
-    return NULL;
+    return nullptr;
 }
 
 void collector_deliver(struct collector *collector, unsigned source, struct slice bytes)
@@ -66,8 +66,8 @@ static struct order *due_order(const struct collector *collector)
 {
     struct order *order = collector->order;
     if (!order || !collector->ended)
-        return order && order->is_due ? order : NULL;
-    return order->until < collector->wanted.until ? order : NULL;
+        return order && order->is_due ? order : nullptr;
+    return order->until < collector->wanted.until ? order : nullptr;
 }
 
 /* Swaps the queue for the empty `batch`. */
@@ -94,7 +94,7 @@ static void serve(struct collector *collector, struct order *order)
     pthread_mutex_lock(&collector->lock);
     order->error = error;
     order->is_served = true;
-    collector->order = NULL;
+    collector->order = nullptr;
     pthread_mutex_unlock(&collector->lock);
     pthread_cond_broadcast(&collector->changed);
 }
@@ -124,7 +124,7 @@ static void feed_batch(struct collector *collector, struct slice rest)
             collector->kind->feed(collector->state, parcel.source, slice_take(rest, parcel.size));
         rest = slice_skip(rest, parcel.size);
     }
-    collector->broken = collector->bad_input != NULL;
+    collector->broken = collector->bad_input != nullptr;
 }
 
 static void *collect(void *argument)
@@ -155,7 +155,7 @@ static void *collect(void *argument)
     pthread_mutex_unlock(&collector->lock);
     pthread_cond_broadcast(&collector->changed);
     signals_wake();
-    return NULL;
+    return nullptr;
 }
 
 struct error *collector_begin(struct collector *collector, struct span wanted)
@@ -163,7 +163,7 @@ struct error *collector_begin(struct collector *collector, struct span wanted)
     collector->wanted = wanted;
     TRY(worker_start(&collector->thread, collect, collector));
     collector->has_thread = true;
-    return NULL;
+    return nullptr;
 }
 
 void collector_end(struct collector *collector, uint64_t until)
@@ -191,7 +191,7 @@ struct error *collector_take(struct collector *collector, uint64_t until, struct
     pthread_cond_broadcast(&collector->changed);
     while (!order.is_served && !collector->done)
         pthread_cond_wait(&collector->changed, &collector->lock);
-    collector->order = NULL;
+    collector->order = nullptr;
     pthread_mutex_unlock(&collector->lock);
     *taken = order.is_served;
     return order.error;
@@ -209,7 +209,7 @@ void collector_deinit(struct collector *collector)
         return;
     collector_end(collector, UINT64_MAX);
     if (collector->has_thread)
-        pthread_join(collector->thread, NULL);
+        pthread_join(collector->thread, nullptr);
     collector->kind->close(collector->state);
     error_free(collector->bad_input);
     error_free(collector->failure);

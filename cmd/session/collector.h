@@ -78,12 +78,12 @@ struct collector {
     uint64_t hold_after; /* the end of the last part that was asked for */
 };
 
-MUST_USE struct error *collector_init(struct collector *collector,
-                                      const struct collector_kind *kind,
-                                      const struct collector_setup *setup);
+[[nodiscard]] struct error *collector_init(struct collector *collector,
+                                           const struct collector_kind *kind,
+                                           const struct collector_setup *setup);
 
 /* Starts reading. Bytes can be delivered before that. */
-MUST_USE struct error *collector_begin(struct collector *collector, struct span wanted);
+[[nodiscard]] struct error *collector_begin(struct collector *collector, struct span wanted);
 
 /* As a recorder_client's deliver. */
 void collector_deliver(struct collector *collector, unsigned source, struct slice bytes);
@@ -99,8 +99,8 @@ void collector_end(struct collector *collector, uint64_t until);
  * `*taken` is false: the rest is in the collector's own profile. So a loop of these calls cuts a
  * recording into parts, with each sample in exactly one. Set the request's `wanted_early`. One
  * thread, which is not the one that ends the collector, may call it after collector_begin(). */
-MUST_USE struct error *collector_take(struct collector *collector, uint64_t until,
-                                      struct profile *profile, bool *taken);
+[[nodiscard]] struct error *collector_take(struct collector *collector, uint64_t until,
+                                           struct profile *profile, bool *taken);
 
 struct sample_counts collector_counts(const struct collector *collector);
 

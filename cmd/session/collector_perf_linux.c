@@ -9,12 +9,12 @@ static struct error *open_stream(const struct collector_setup *setup, void **sta
         .detail = setup->detail,
         .live = true,
         .keeps_whole = setup->keeps_whole,
-        .read_privileged = setup->sudo ? sudo_read : NULL,
+        .read_privileged = setup->sudo ? sudo_read : nullptr,
         .context = setup->sudo,
     });
     if (setup->held)
         perf_stream_await_exec(*state, setup->held);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *feed(void *stream, unsigned source, struct slice bytes)
@@ -22,7 +22,7 @@ static struct error *feed(void *stream, unsigned source, struct slice bytes)
     if (bytes.size)
         return perf_stream_feed(stream, source, bytes);
     perf_stream_end_source(stream, source);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *take(void *stream, uint64_t until, struct profile *profile)

@@ -15,10 +15,10 @@ static struct error *open_python(const struct collector_setup *setup, void **sta
     python->options = (struct py_spy_options){setup->request->python.native,
                                               setup->request->wall_clock, setup->shows_lines};
     profile_init(&python->profile, setup->detail);
-    return NULL;
+    return nullptr;
 }
 
-static struct error *feed(void *state, UNUSED unsigned source, struct slice bytes)
+static struct error *feed(void *state, [[maybe_unused]] unsigned source, struct slice bytes)
 {
     struct python_collector *python = state;
     python->samples += py_spy_read(bytes, python->options, &python->profile);
@@ -34,7 +34,7 @@ static struct error *finish(void *state, struct profile *profile)
     return error;
 }
 
-static struct error *take(void *state, UNUSED uint64_t until, struct profile *profile)
+static struct error *take(void *state, [[maybe_unused]] uint64_t until, struct profile *profile)
 {
     return finish(state, profile);
 }

@@ -29,7 +29,7 @@ static void *read_text(void *argument)
     input_adopt(&input, text->pipe[READ_END], text->reader->name);
     text->error = text->reader->read(&input, text->options, &text->profile);
     input_close(&input);
-    return NULL;
+    return nullptr;
 }
 
 static void stop_reading(struct text_collector *text)
@@ -37,7 +37,7 @@ static void stop_reading(struct text_collector *text)
     if (text->pipe[WRITE_END] < 0)
         return;
     descriptor_close(&text->pipe[WRITE_END]);
-    pthread_join(text->thread, NULL);
+    pthread_join(text->thread, nullptr);
 }
 
 static void close_text(void *state)
@@ -56,7 +56,7 @@ static struct error *open_text(const struct reader *reader, const struct collect
     struct text_collector *text = *state = memory_new(1, sizeof *text);
     *text = (struct text_collector){reader, setup->options, {-1, -1}};
     profile_init(&text->profile, setup->detail);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *start_reading(struct text_collector *text)
@@ -75,17 +75,17 @@ static struct error *pass_on(struct text_collector *text, size_t size)
 {
     struct buffer *bytes = &text->unfinished;
     if (size == 0)
-        return NULL;
+        return nullptr;
     if (text->pipe[WRITE_END] < 0)
         TRY(start_reading(text));
     bool written = descriptor_write(text->pipe[WRITE_END], slice_take(buffer_slice(bytes), size));
     bytes->size -= size;
     memmove(bytes->data, bytes->data + size, bytes->size);
-    return written ? NULL : error_system(errno, "cannot read on");
+    return written ? nullptr : error_system(errno, "cannot read on");
 }
 
 /* A stack ends with a line that is only its count. */
-static struct error *feed(void *state, UNUSED unsigned source, struct slice bytes)
+static struct error *feed(void *state, [[maybe_unused]] unsigned source, struct slice bytes)
 {
     struct text_collector *text = state;
     size_t searched = text->unfinished.size; /* deliveries are whole lines */
@@ -93,15 +93,15 @@ static struct error *feed(void *state, UNUSED unsigned source, struct slice byte
     struct slice stacks = buffer_slice(&text->unfinished);
     while (stacks.size > searched && !slice_is_digits(slice_trim(scan_last_line(stacks)), 10))
         stacks.size -= scan_last_line(stacks).size;
-    return stacks.size > searched ? pass_on(text, stacks.size) : NULL;
+    return stacks.size > searched ? pass_on(text, stacks.size) : nullptr;
 }
 
-static struct error *take(void *state, UNUSED uint64_t until, struct profile *profile)
+static struct error *take(void *state, [[maybe_unused]] uint64_t until, struct profile *profile)
 {
     struct text_collector *text = state;
     stop_reading(text);
     struct error *error = text->error;
-    text->error = NULL;
+    text->error = nullptr;
     error = error ?: profile_merge(profile, &text->profile);
     profile_deinit(&text->profile);
     profile_init(&text->profile, profile->detail);

@@ -85,7 +85,7 @@ static struct error *add_side(const struct pipeline *pipeline, struct comparison
     int count = scandir(path, &entries, is_not_hidden, alphasort);
     if (count < 0)
         return error_system(errno, "cannot list %s", path);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     const char *slash = slice_ends_with(slice_of(path), SLICE("/")) ? "" : "/";
     for (int i = 0; i < count; i++) {
         char *file = memory_format("%s%s%s", path, slash, entries[i]->d_name);
@@ -152,7 +152,7 @@ static struct error *add_sides(const struct pipeline *pipeline, struct compariso
         return add_pair(pipeline, comparison);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         TRY(add_side(pipeline, comparison, side, pipeline->operands.items[side]));
-    return NULL;
+    return nullptr;
 }
 
 static void warn_of_lost_samples(struct comparison *comparison)
@@ -225,7 +225,7 @@ static struct error *compare(struct pipeline *pipeline, struct comparison *compa
 
     pipeline->render.report.comparison = comparison;
     struct error *error = pipeline_write(pipeline, &comparison->profile);
-    pipeline->render.report.comparison = NULL;
+    pipeline->render.report.comparison = nullptr;
     show_verdict(pipeline, comparison);
     return error;
 }

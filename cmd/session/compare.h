@@ -7,9 +7,10 @@
 /* Reads the two operands of a prepared pipeline, each a profile or a directory of them, into a
  * comparison that has no runs yet, and finishes it. Runs are shaped, but never reversed. Notes are
  * left in the comparison's profile. */
-MUST_USE struct error *compare_read(const struct pipeline *pipeline, struct comparison *comparison);
+[[nodiscard]] struct error *compare_read(const struct pipeline *pipeline,
+                                         struct comparison *comparison);
 
 /* All the stages. `*over_limit` is set if the total grew beyond the settings' limit, which is also
  * said on standard error. */
-MUST_USE struct error *pipeline_compare(struct pipeline *pipeline,
-                                        struct comparison_settings settings, bool *over_limit);
+[[nodiscard]] struct error *pipeline_compare(struct pipeline *pipeline,
+                                             struct comparison_settings settings, bool *over_limit);

@@ -25,7 +25,7 @@ static struct error *take(const char *variable, char **secret)
 {
     char *file_variable = memory_format("%s_FILE", variable);
     const char *value = getenv(variable), *path = getenv(file_variable);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (value && *value && path && *path)
         error = error_new("set %s or %s, not both", variable, file_variable);
     else if (path && *path)
@@ -48,7 +48,7 @@ struct error *credentials_take(struct credentials *credentials)
         return error_new("set CFLAME_PUSH_TOKEN, or a user and password, not both");
     if (!credentials->user != !credentials->password)
         return error_new("CFLAME_PUSH_USER and CFLAME_PUSH_PASSWORD go together");
-    return NULL;
+    return nullptr;
 }
 
 void credentials_deinit(struct credentials *credentials)

@@ -12,6 +12,6 @@ struct credentials {
 /* Reads CFLAME_PUSH_USER, CFLAME_PUSH_PASSWORD and CFLAME_PUSH_TOKEN, or the files that those names
  * with _FILE added give. The variables are then unset, so that no child inherits them. Call it
  * before starting threads, and call credentials_deinit() even if it fails. */
-MUST_USE struct error *credentials_take(struct credentials *credentials);
+[[nodiscard]] struct error *credentials_take(struct credentials *credentials);
 
 void credentials_deinit(struct credentials *credentials);

@@ -52,7 +52,7 @@ static void *show(void *argument)
     live->quit = quit;
     live->closed = true;
     signals_wake();
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The main thread ---- */
@@ -124,7 +124,7 @@ static void linger(struct spectator *spectator, const struct recording *recordin
     screen_wake();
     while (!live->closed)
         signals_wait(SECOND);
-    pthread_join(live->thread, NULL);
+    pthread_join(live->thread, nullptr);
     explorer_deinit(&live->viewing.explorer);
 }
 

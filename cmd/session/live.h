@@ -4,5 +4,5 @@
 #include "cmd/session/recording.h"
 
 /* As recording_run(). */
-MUST_USE struct error *live_run(const struct recording_settings *settings,
-                                const struct pipeline *pipeline, struct ending *ending);
+[[nodiscard]] struct error *live_run(const struct recording_settings *settings,
+                                     const struct pipeline *pipeline, struct ending *ending);

@@ -55,7 +55,7 @@ static void *take_parts(void *argument)
     }
     if (kind->recall)
         feed->failure = error_first(feed->failure, kind->recall(collector->state, &feed->whole));
-    return NULL;
+    return nullptr;
 }
 
 struct error *live_feed_begin(struct live_feed *feed, struct recording *recording)
@@ -118,7 +118,7 @@ void live_feed_finish(struct live_feed *feed)
 {
     if (!feed->has_thread)
         return;
-    pthread_join(feed->thread, NULL);
+    pthread_join(feed->thread, nullptr);
     struct collector *collector = &feed->recording->collector;
     profile_deinit(&collector->profile);
     collector->profile = feed->whole;

@@ -38,7 +38,7 @@ struct live_feed {
     } totals[RATE_PARTS]; /* the newest first */
 };
 
-MUST_USE struct error *live_feed_begin(struct live_feed *feed, struct recording *recording);
+[[nodiscard]] struct error *live_feed_begin(struct live_feed *feed, struct recording *recording);
 
 /* Gives the explorer the parts that wait, and the figures of its status that follow from them. */
 void live_feed_deliver(struct live_feed *feed, struct explorer *explorer);

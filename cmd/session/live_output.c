@@ -37,7 +37,7 @@ static struct error *open_pseudo_terminal(struct live_output *output)
     tcgetattr(output->theirs, &modes);
     modes.c_oflag &= ~(tcflag_t)OPOST; /* the real terminal will do that */
     tcsetattr(output->theirs, TCSANOW, &modes);
-    return NULL;
+    return nullptr;
 }
 
 struct error *live_output_init(struct live_output *output)
@@ -110,14 +110,14 @@ static void *drain(void *argument)
             read_the_rest(output);
         pthread_mutex_unlock(&output->lock);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *live_output_begin(struct live_output *output)
 {
     TRY(worker_start(&output->thread, drain, output));
     output->has_thread = true;
-    return NULL;
+    return nullptr;
 }
 
 void live_output_copy(struct live_output *output, struct buffer *tail)
@@ -156,7 +156,7 @@ void live_output_deinit(struct live_output *output)
 {
     descriptor_close(&output->stop[WRITE_END]);
     if (output->has_thread)
-        pthread_join(output->thread, NULL);
+        pthread_join(output->thread, nullptr);
     tell_of_file(output);
     error_free(output->file_error);
     free(output->path);

@@ -29,8 +29,8 @@ struct live_output {
 };
 
 /* Call live_output_deinit() whether or not this works. */
-MUST_USE struct error *live_output_init(struct live_output *output);
-MUST_USE struct error *live_output_begin(struct live_output *output);
+[[nodiscard]] struct error *live_output_init(struct live_output *output);
+[[nodiscard]] struct error *live_output_begin(struct live_output *output);
 
 /* Replaces `tail` with the end of what has been kept. Thread-safe. */
 void live_output_copy(struct live_output *output, struct buffer *tail);

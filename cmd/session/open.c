@@ -25,7 +25,7 @@ static const char *first_graph(const struct pipeline *pipeline)
         if (is_graph && strcmp(destination->path, "-") != 0)
             return destination->path;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The browser outlives us, so it gets none of our pipes, ignored signals or Ctrl-C. */
@@ -54,24 +54,24 @@ static int start_detached(pid_t *pid, char *const *argv)
 static struct error *launch(const char *program, char *path)
 {
     pid_t pid;
-    int failure = start_detached(&pid, (char *[]){(char *)program, path, NULL});
+    int failure = start_detached(&pid, (char *[]){(char *)program, path, nullptr});
     if (failure)
         return error_system(failure, "cannot run %s (BROWSER can name another program)", program);
     int status = 0;
     for (int waited = 0; waited < PATIENCE_MILLISECONDS && waitpid(pid, &status, WNOHANG) == 0;
          waited += POLL_MILLISECONDS)
         usleep(POLL_MILLISECONDS * 1000);
-    return status ? error_new("%s failed (BROWSER can name another program)", program) : NULL;
+    return status ? error_new("%s failed (BROWSER can name another program)", program) : nullptr;
 }
 
 struct error *open_outputs(const struct pipeline *pipeline)
 {
     if (!pipeline->render.svg.open)
-        return NULL;
+        return nullptr;
     const char *graph = first_graph(pipeline), *browser = getenv("BROWSER");
     if (!graph)
         return error_new("--open needs an SVG or HTML file, as in -o flamegraph.svg");
-    char *path = realpath(graph, NULL); /* which no program takes for an option or a URL */
+    char *path = realpath(graph, nullptr); /* which no program takes for an option or a URL */
     struct error *error = path ? launch(browser && *browser ? browser : DESKTOP_OPENER, path)
                                : error_system(errno, "%s", graph);
     free(path);

@@ -5,4 +5,4 @@
 
 /* With --open, hands the first SVG or HTML file among the outputs to $BROWSER, or else to the
  * desktop, and does not wait for it to be closed. */
-MUST_USE struct error *open_outputs(const struct pipeline *pipeline);
+[[nodiscard]] struct error *open_outputs(const struct pipeline *pipeline);

@@ -47,7 +47,7 @@ static struct error *add_destination(struct pipeline *pipeline, const char *path
     if (writer->require)
         writer->require(&pipeline->render, &pipeline->detail);
     ARRAY_PUSH(&pipeline->destinations, (struct destination){path, writer});
-    return NULL;
+    return nullptr;
 }
 
 /* Some options concern the readers and writers as well as shaping. */
@@ -124,7 +124,7 @@ struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *pr
         pipeline_show_left(profile, "baseline", profile->baseline_total.weight, baseline);
     if (whole)
         pipeline_show_left(profile, "profile", left, whole);
-    return NULL;
+    return nullptr;
 }
 
 struct error *pipeline_write_to(const struct pipeline *pipeline,
@@ -152,7 +152,7 @@ static struct error *keep_last(struct error *earlier, struct error *later)
 struct error *pipeline_write(const struct pipeline *pipeline, const struct profile *profile)
 {
     message_clear_status();
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t i = 0; i < pipeline->destinations.count; i++)
         error = keep_last(error,
                           pipeline_write_to(pipeline, &pipeline->destinations.items[i], profile));

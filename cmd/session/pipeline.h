@@ -38,14 +38,15 @@ void pipeline_deinit(struct pipeline *pipeline);
 
 /* Chooses each output's format, checks that it can be written, and works out the detail that the
  * profile needs. Call it before any slow work. */
-MUST_USE struct error *pipeline_prepare(struct pipeline *pipeline);
+[[nodiscard]] struct error *pipeline_prepare(struct pipeline *pipeline);
 
 /* Says whether any output is a text, Markdown or JSON report. */
 bool pipeline_has_report(const struct pipeline *pipeline);
 
 /* Shapes a freshly read or recorded profile. Shows the notes that it has collected, and how much
  * the filters left. shaping_apply() does the same without a word. */
-MUST_USE struct error *pipeline_shape(const struct pipeline *pipeline, struct profile *profile);
+[[nodiscard]] struct error *pipeline_shape(const struct pipeline *pipeline,
+                                           struct profile *profile);
 
 /* Shows the profile's notes. */
 void pipeline_show_notes(const struct profile *profile);
@@ -55,13 +56,13 @@ void pipeline_show_left(const struct profile *profile, const char *what, uint64_
                         uint64_t whole);
 
 /* Writes one output, which need not be among the pipeline's own. Prints nothing. */
-MUST_USE struct error *pipeline_write_to(const struct pipeline *pipeline,
-                                         const struct destination *destination,
-                                         const struct profile *profile);
+[[nodiscard]] struct error *pipeline_write_to(const struct pipeline *pipeline,
+                                              const struct destination *destination,
+                                              const struct profile *profile);
 
 /* Writes every output, and pushes. One that fails does not stop the others. */
-MUST_USE struct error *pipeline_write(const struct pipeline *pipeline,
-                                      const struct profile *profile);
+[[nodiscard]] struct error *pipeline_write(const struct pipeline *pipeline,
+                                           const struct profile *profile);
 
 /* All the stages, on the files that the operands name. Input with no samples is an error. */
-MUST_USE struct error *pipeline_convert(struct pipeline *pipeline);
+[[nodiscard]] struct error *pipeline_convert(struct pipeline *pipeline);

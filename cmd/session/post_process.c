@@ -16,7 +16,7 @@ struct error *post_process_check(const struct pipeline *pipeline, const char *co
     if (command && pipeline->detail.timeline)
         return error_new("--post-process works on folded stacks, which have no order in time, so "
                          "it cannot make a flame chart or a timeline");
-    return NULL;
+    return nullptr;
 }
 
 /* Writes folded stacks to a new private file. The caller frees `*path`, even after an error. */
@@ -43,7 +43,7 @@ static struct error *run_filter(const struct pipeline *pipeline, const char *com
 {
     int output[2];
     TRY(descriptor_pipe(output));
-    char *const argv[] = {"/bin/sh", "-c", (char *)command, NULL};
+    char *const argv[] = {"/bin/sh", "-c", (char *)command, nullptr};
     pid_t pid;
     struct error *error = child_start(&(struct child_setup){argv, stacks, output[WRITE_END]}, &pid);
     close(output[WRITE_END]);
@@ -120,7 +120,7 @@ struct error *post_process_and_write(const struct pipeline *pipeline, const char
     TRY(pipeline_shape(pipeline, profile));
     struct profile filtered;
     profile_init(&filtered, profile->detail);
-    struct error *error = command ? filter(pipeline, command, profile, &filtered) : NULL;
+    struct error *error = command ? filter(pipeline, command, profile, &filtered) : nullptr;
     error = error ?: write_or_rescue(pipeline, command ? &filtered : profile);
     profile_deinit(&filtered);
     TRY(error);
@@ -129,5 +129,5 @@ struct error *post_process_and_write(const struct pipeline *pipeline, const char
     struct error *not_opened = open_outputs(pipeline);
     if (not_opened)
         message_error(not_opened);
-    return NULL;
+    return nullptr;
 }

@@ -34,20 +34,20 @@ static struct error *hire_courier(struct endpoint endpoint, struct courier **cou
 
 struct error *pusher_new(const struct push_settings *settings, struct pusher **pusher)
 {
-    *pusher = NULL;
+    *pusher = nullptr;
     const struct endpoint *endpoint = &settings->endpoint;
     if (!endpoint->url) {
         if (settings->labels.count || settings->label_threads || endpoint->tenant ||
             endpoint->authority || endpoint->allow_cleartext)
             return error_new("the options for pushing need --push URL");
-        return NULL;
+        return nullptr;
     }
     TRY(error_context(series_check_labels(&settings->labels), "--label"));
-    struct courier *courier = NULL;
+    struct courier *courier = nullptr;
     TRY(hire_courier(*endpoint, &courier));
     *pusher = memory_new(1, sizeof **pusher);
     **pusher = (struct pusher){settings, courier};
-    return NULL;
+    return nullptr;
 }
 
 void pusher_free(struct pusher *pusher)
@@ -73,7 +73,7 @@ static char *usual_spool_folder(void)
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (state && state[0] == '/')
         return memory_format("%s/cflame/spool", state);
-    return home && *home ? memory_format("%s/.local/state/cflame/spool", home) : NULL;
+    return home && *home ? memory_format("%s/.local/state/cflame/spool", home) : nullptr;
 }
 
 struct error *pusher_start_spool(struct pusher *pusher, const char *folder, uint64_t most_bytes)
@@ -90,12 +90,12 @@ struct error *pusher_start_spool(struct pusher *pusher, const char *folder, uint
 struct error *pusher_finish_spool(struct pusher *pusher)
 {
     struct delivery delivery = sender_finish(pusher->sender, EXIT_PATIENCE);
-    pusher->sender = NULL;
+    pusher->sender = nullptr;
     message("profiles pushed: %zu", delivery.accepted);
     if (delivery.waiting)
         message_error(error_new("profiles that wait in %s for the next run: %zu",
                                 pusher->spool.folder, delivery.waiting));
-    return delivery.lost ? error_new("profiles lost in pushing: %zu", delivery.lost) : NULL;
+    return delivery.lost ? error_new("profiles lost in pushing: %zu", delivery.lost) : nullptr;
 }
 
 /* ---- Parts ---- */
@@ -111,7 +111,7 @@ static void weigh_by_time(struct profile *profile)
         return;
     struct call_tree *tree = &profile->tree;
     uint64_t period = SECOND / facts->frequency;
-    tree->too_heavy |= __builtin_mul_overflow(tree->total.weight, period, &tree->total.weight);
+    tree->too_heavy |= ckd_mul(&tree->total.weight, tree->total.weight, period);
     for (size_t i = 0; i < tree->nodes.count; i++)
         tree->nodes.items[i].self.weight *= period;
     facts->unit = UNIT_NANOSECONDS;
@@ -121,7 +121,7 @@ static struct error *hand_on(struct pusher *pusher, const struct series *series,
 {
     struct buffer request = {0};
     push_request_add(&request, &series->labels, pprof);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (pusher->sender)
         sender_add(pusher->sender, buffer_slice(&request));
     else
@@ -138,7 +138,7 @@ static struct error *push_parts(struct pusher *pusher, struct profile *profile,
                                 .no_thread_labels = !pusher->settings->label_threads};
     TRY(pprof_encoder_init(&encoder, profile, style));
     struct buffer part = {0};
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t sent = 0; sent < encoder.stacks.count && !error; part.size = 0) {
         size_t count =
             pprof_encode_within(&encoder, sent, PUSH_MOST_STACKS, PUSH_MOST_BYTES, &part);
@@ -160,7 +160,7 @@ struct error *pusher_push(struct pusher *pusher, const struct profile *profile)
     if (facts->differential || facts->scale)
         return error_new("cannot push %s", facts->scale ? "fractional weights" : "a differential");
     if (profile_is_empty(profile))
-        return NULL;
+        return nullptr;
 
     struct profile copy;
     profile_copy(&copy, profile);

@@ -15,18 +15,19 @@ struct pusher;
 
 /* Checks the settings, which it borrows, and takes the credentials from the environment.
  * `*pusher` is NULL if the settings have no URL. */
-MUST_USE struct error *pusher_new(const struct push_settings *settings, struct pusher **pusher);
+[[nodiscard]] struct error *pusher_new(const struct push_settings *settings,
+                                       struct pusher **pusher);
 void pusher_free(struct pusher *pusher);
 
 /* Makes pusher_push() leave profiles in a spool, from which a thread sends them. A NULL `folder` is
  * the user's state folder. */
-MUST_USE struct error *pusher_start_spool(struct pusher *pusher, const char *folder,
-                                          uint64_t most_bytes);
+[[nodiscard]] struct error *pusher_start_spool(struct pusher *pusher, const char *folder,
+                                               uint64_t most_bytes);
 
 /* Gives that thread a few more seconds, and says what became of the profiles. Fails if any were
  * lost. */
-MUST_USE struct error *pusher_finish_spool(struct pusher *pusher);
+[[nodiscard]] struct error *pusher_finish_spool(struct pusher *pusher);
 
 /* Without a spool, returns once the server has accepted every part, or after retries have failed.
  */
-MUST_USE struct error *pusher_push(struct pusher *pusher, const struct profile *profile);
+[[nodiscard]] struct error *pusher_push(struct pusher *pusher, const struct profile *profile);

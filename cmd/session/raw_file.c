@@ -11,7 +11,7 @@ struct error *raw_file_open(struct raw_file *file, const char *path, unsigned le
             memory_exhausted();
         ZSTD_CCtx_setParameter(file->compressor, ZSTD_c_compressionLevel, (int)level);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void compress(struct raw_file *file, struct slice bytes, ZSTD_EndDirective directive)
@@ -39,7 +39,7 @@ void raw_file_write(struct raw_file *file, struct slice bytes)
 struct error *raw_file_commit(struct raw_file *file)
 {
     if (!file->is_open)
-        return NULL;
+        return nullptr;
     if (file->compressor)
         compress(file, SLICE(""), ZSTD_e_end);
     file->is_open = false;

@@ -13,12 +13,12 @@ struct raw_file {
 };
 
 /* `level` is zstd's, or 0 not to compress. */
-MUST_USE struct error *raw_file_open(struct raw_file *file, const char *path, unsigned level);
+[[nodiscard]] struct error *raw_file_open(struct raw_file *file, const char *path, unsigned level);
 
 /* A write error is kept for raw_file_commit(). */
 void raw_file_write(struct raw_file *file, struct slice bytes);
 
-MUST_USE struct error *raw_file_commit(struct raw_file *file);
+[[nodiscard]] struct error *raw_file_commit(struct raw_file *file);
 
 /* Discards a file that was not committed. */
 void raw_file_deinit(struct raw_file *file);

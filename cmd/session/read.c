@@ -102,7 +102,7 @@ static struct error *read_input(const struct reading *reading, struct input *inp
     TRY(input_peek(input, READER_HEAD_SIZE, &head));
     if (input->ended && slice_trim(head).size == 0) {
         profile_note(profile, false, "%s is empty", input->name);
-        return NULL;
+        return nullptr;
     }
     if (has_only_carriage_returns(head))
         return error_new(
@@ -148,5 +148,5 @@ struct error *read_files(const struct reading *reading, const char *const *paths
         return read_file(reading, "-", profile);
     for (size_t i = 0; i < count; i++)
         TRY(read_file(reading, paths[i], profile));
-    return NULL;
+    return nullptr;
 }

@@ -11,5 +11,5 @@ struct reading {
 
 /* Adds the files at `paths` to `profile`, whose detail says what to keep. No path, or "-", means
  * standard input. */
-MUST_USE struct error *read_files(const struct reading *reading, const char *const *paths,
-                                  size_t count, struct profile *profile);
+[[nodiscard]] struct error *read_files(const struct reading *reading, const char *const *paths,
+                                       size_t count, struct profile *profile);

@@ -10,14 +10,14 @@ const struct recorder_choice recorders[] = {
     {&preload_recorder, &perf_collector},
     {&dtrace_recorder, &dtrace_collector},
     {&py_spy_recorder, &py_spy_collector},
-    {NULL},
+    {nullptr},
 };
 
 const char *recorders_fall_back(const struct recorder *recorder)
 {
-    const char *obstacle = preload_unmet_option(recorder) ? NULL : perf_obstacle();
+    const char *obstacle = preload_unmet_option(recorder) ? nullptr : perf_obstacle();
     if (!obstacle)
-        return NULL;
+        return nullptr;
     message("%s, so this uses --recorder preload, which samples from inside the program", obstacle);
     return preload_recorder.name;
 }

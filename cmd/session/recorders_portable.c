@@ -4,10 +4,10 @@
 const struct recorder_choice recorders[] = {
     {&dtrace_recorder, &dtrace_collector},
     {&py_spy_recorder, &py_spy_collector},
-    {NULL},
+    {nullptr},
 };
 
-const char *recorders_fall_back(const struct recorder *recorder UNUSED)
+const char *recorders_fall_back([[maybe_unused]] const struct recorder *recorder)
 {
-    return NULL;
+    return nullptr;
 }

@@ -24,7 +24,7 @@ static struct error *choose_recorder(struct recording *recording)
     for (; choice->recorder && name && strcmp(choice->recorder->name, name) != 0; choice++)
         buffer_format(&known, "%s%s", known.size ? ", " : "", choice->recorder->name);
 
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (choice->recorder)
         recording->choice = choice;
     else
@@ -46,7 +46,7 @@ static struct error *find_targets(struct recording *recording, struct ending *en
     const string_list *operands = &recording->pipeline->operands;
     for (size_t i = 0; i < operands->count; i++)
         ARRAY_PUSH(&recording->argv, operands->items[i]);
-    ARRAY_PUSH(&recording->argv, NULL);
+    ARRAY_PUSH(&recording->argv, nullptr);
     if (recording->request.held)
         return refuse_command(workload_check(operands->items[0]), ending);
 
@@ -56,7 +56,7 @@ static struct error *find_targets(struct recording *recording, struct ending *en
             return error_new("--pid: no process %d is running", pids->items[i]);
         ARRAY_PUSH(&recording->request.pids, pids->items[i]);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Graphs get shared, so arguments are left out unless they were asked for. */
@@ -98,7 +98,7 @@ static struct error *check_raw_path(const struct recording *recording)
     for (size_t i = 0; path && i < recording->pipeline->destinations.count; i++)
         if (strcmp(path, recording->pipeline->destinations.items[i].path) == 0)
             return error_new("--save-raw: %s is an output too; give each its own name", path);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *prepare(struct recording *recording, struct ending *ending)
@@ -108,8 +108,8 @@ static struct error *prepare(struct recording *recording, struct ending *ending)
     *request = settings->request;
     request->pids = (pid_list){0};
     request->held = recording->pipeline->operands.count > 0;
-    request->saved = settings->raw_path != NULL;
-    request->wanted_early = recording->spectator != NULL;
+    request->saved = settings->raw_path != nullptr;
+    request->wanted_early = recording->spectator != nullptr;
     request->arguments = settings->recorder_arguments.items;
     request->argument_count = settings->recorder_arguments.count;
     TRY(check_raw_path(recording));
@@ -133,7 +133,7 @@ static struct error *start(struct recording *recording)
     if (recording->request.held) {
         struct workload_setup exceptions = {
             &recording->recorder.environment,
-            recording->spectator ? recording->spectator->streams : NULL,
+            recording->spectator ? recording->spectator->streams : nullptr,
             recording->recorder.before_exec,
         };
         TRY(workload_hold(&recording->workload, recording->argv.items, exceptions));
@@ -197,7 +197,7 @@ static struct error *draw(struct recording *recording)
     struct collector *collector = &recording->collector;
     struct error *error = collector->failure;
     recording->partial = error_first(collector->bad_input, recording->partial);
-    collector->failure = collector->bad_input = NULL;
+    collector->failure = collector->bad_input = nullptr;
     if (!error && recording->spectator && recording->spectator->conclude) {
         error = recording->spectator->conclude(recording->spectator, recording);
     } else if (!error) {
@@ -205,7 +205,7 @@ static struct error *draw(struct recording *recording)
         struct findings findings = findings_of(recording, &collector->profile);
         error = post_process_and_write(recording->pipeline, recording->settings->post_process,
                                        &collector->profile);
-        summary_show(&findings, error == NULL);
+        summary_show(&findings, error == nullptr);
     }
     return error_first(error, recording->not_saved);
 }

@@ -56,9 +56,9 @@ struct spectator {
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
  * The pipeline must have been prepared, and no thread started or signal handler set. `spectator`
  * may be NULL. */
-MUST_USE struct error *recording_run(const struct recording_settings *settings,
-                                     const struct pipeline *pipeline, struct spectator *spectator,
-                                     struct ending *ending);
+[[nodiscard]] struct error *recording_run(const struct recording_settings *settings,
+                                          const struct pipeline *pipeline,
+                                          struct spectator *spectator, struct ending *ending);
 
 /* ---- Shared by the stages of recording_run() ---- */
 
@@ -102,7 +102,7 @@ void recording_add_facts(const struct recording *recording, struct profile *prof
 /* Releases the workload and runs until the recorder has stopped, the raw file is written, the
  * collector has its profile, and the workload, unless it timed out, has ended. It fails only if it
  * could not start. */
-MUST_USE struct error *recording_loop(struct recording *recording);
+[[nodiscard]] struct error *recording_loop(struct recording *recording);
 
 /* Asks a workload that timed out to end, and waits a little for that. */
 void recording_end_workload(struct recording *recording);

@@ -263,7 +263,7 @@ struct error *recording_loop(struct recording *recording)
     wait_for_profile(recording);
     if (spectator)
         spectator->finish(spectator);
-    return NULL;
+    return nullptr;
 }
 
 void recording_end_workload(struct recording *recording)

@@ -47,7 +47,7 @@ static struct error *check_label(const char *word)
                          SLICE_ARGS(name));
     if (!is_valid_text(value))
         return error_new("the value of '%.*s' is not valid UTF-8", SLICE_ARGS(name));
-    return NULL;
+    return nullptr;
 }
 
 struct error *series_check_labels(const string_list *words)
@@ -61,7 +61,7 @@ struct error *series_check_labels(const string_list *words)
             if (slice_equal(name, name_in(words->items[j])))
                 return error_new("'%.*s' is given twice", SLICE_ARGS(name));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The first value for a name stands. */

@@ -12,7 +12,7 @@ struct series {
 };
 
 /* Checks the user's "KEY=VALUE" words against the server's rules. */
-MUST_USE struct error *series_check_labels(const string_list *words);
+[[nodiscard]] struct error *series_check_labels(const string_list *words);
 
 /* `words` must have passed that check. */
 void series_init(struct series *series, const struct profile *profile, const string_list *words);

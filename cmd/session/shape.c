@@ -84,7 +84,8 @@ static void note_what_cannot_apply(const struct shaping *shaping, struct profile
                      "from a program built with -g)");
 }
 
-static bool is_wanted_kind(void *context, UNUSED struct profile *profile, struct frame *frame)
+static bool is_wanted_kind(void *context, [[maybe_unused]] struct profile *profile,
+                           struct frame *frame)
 {
     const struct shaping *shaping = context;
     return !(frame->kind == FRAME_INLINED && shaping->no_inline) &&
@@ -177,7 +178,7 @@ static void base_at(struct profile *profile, bool *names)
     skip_callers(profile, names);
 }
 
-static bool is_not_named(void *names, UNUSED struct profile *profile, struct frame *frame)
+static bool is_not_named(void *names, [[maybe_unused]] struct profile *profile, struct frame *frame)
 {
     return !((const bool *)names)[frame->name];
 }
@@ -191,9 +192,9 @@ static struct error *act_on_names(struct profile *profile, const char *option,
                                   const pattern_list *patterns, name_action *act)
 {
     if (patterns->count == 0 || profile_is_empty(profile))
-        return NULL;
+        return nullptr;
     bool *names = name_set_new(profile);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t i = 0; i < patterns->count && !error; i++) {
         bool any;
         error = pattern_select(patterns->items[i], profile, names, &any);
@@ -231,7 +232,7 @@ static struct error *shape_from_roots(const struct shaping *shaping, struct prof
     TRY(act_on_names(profile, "--hide", &shaping->hide, hide));
     if (shaping->fold_recursion)
         profile_fold_recursion(profile);
-    return NULL;
+    return nullptr;
 }
 
 struct error *shaping_apply(const struct shaping *shaping, struct profile *profile)

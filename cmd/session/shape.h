@@ -47,4 +47,4 @@ void shaping_require(const struct shaping *shaping, struct profile_detail *detai
 bool shaping_filters(const struct shaping *shaping);
 
 /* Also sorts the timeline. After an error the profile is sound, but only partly shaped. */
-MUST_USE struct error *shaping_apply(const struct shaping *shaping, struct profile *profile);
+[[nodiscard]] struct error *shaping_apply(const struct shaping *shaping, struct profile *profile);

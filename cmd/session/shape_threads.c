@@ -36,7 +36,7 @@ static struct error *chooses(struct pattern *pattern, const struct profile *prof
     /* A label may hold ids, and 12 must not choose "worker-3120". */
     if (!*chosen && !(by_id && root->thread))
         TRY(pattern_match(pattern, profile_string(profile, root->name), chosen));
-    return NULL;
+    return nullptr;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -85,13 +85,13 @@ static struct error *flag_roots(struct profile *profile, struct pattern *pattern
     }
     if (!any && !profile_is_empty(profile))
         note_no_match(profile, pattern);
-    return NULL;
+    return nullptr;
 }
 
 struct error *threads_keep(struct profile *profile, const pattern_list *patterns)
 {
     bool *kept = memory_zeroed(profile->tree.nodes.count, sizeof *kept);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t i = 0; i < patterns->count && !error; i++)
         error = flag_roots(profile, patterns->items[i], kept);
     for (node_id node = 1; node < profile->tree.nodes.count; node++)

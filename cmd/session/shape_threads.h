@@ -8,4 +8,4 @@
 bool threads_chosen_by_id(const pattern_list *patterns);
 
 /* Keeps the stacks of the chosen threads. Any first frame counts as a thread. */
-MUST_USE struct error *threads_keep(struct profile *profile, const pattern_list *patterns);
+[[nodiscard]] struct error *threads_keep(struct profile *profile, const pattern_list *patterns);

@@ -36,7 +36,7 @@ static bool has_room(struct winsize *window)
 }
 
 /* If cflame is killed, the terminal would keep a frozen row until somebody resets it. */
-static void keep_terminal(UNUSED pid_t unused)
+static void keep_terminal([[maybe_unused]] pid_t unused)
 {
     setpgid(0, 0);
     bool taken = false;
@@ -49,7 +49,7 @@ static void keep_terminal(UNUSED pid_t unused)
 struct error *status_line_init(struct status_line *line)
 {
     return isatty(STDERR_FILENO) ? helper_start(&line->keeper, "terminal-keeper", keep_terminal, 0)
-                                 : NULL;
+                                 : nullptr;
 }
 
 void status_line_show(struct status_line *line, const char *text)

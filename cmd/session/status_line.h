@@ -14,7 +14,7 @@ struct status_line {
 };
 
 /* On all zeroes. It forks, so call it while cflame is small. */
-MUST_USE struct error *status_line_init(struct status_line *line);
+[[nodiscard]] struct error *status_line_init(struct status_line *line);
 
 /* `text` is printable ASCII. */
 void status_line_show(struct status_line *line, const char *text);

@@ -9,7 +9,7 @@ struct error *viewing_find_terminal(void)
 {
     struct error *cause = screen_init();
     if (!cause)
-        return NULL;
+        return nullptr;
     struct error *error = error_new("%s; --format text prints a report instead", cause->message);
     error_free(cause);
     return error;

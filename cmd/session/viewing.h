@@ -16,7 +16,7 @@ struct viewing {
 };
 
 /* screen_init(), with an error that says what to use instead. */
-MUST_USE struct error *viewing_find_terminal(void);
+[[nodiscard]] struct error *viewing_find_terminal(void);
 
 /* The settings that follow from the options that all commands share. */
 struct explorer_settings viewing_settings(const struct pipeline *pipeline);

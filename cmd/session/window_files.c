@@ -56,7 +56,7 @@ static void unreserve(struct window_files *files)
     if (files->marker)
         unlink(files->marker);
     free(files->marker);
-    files->marker = NULL;
+    files->marker = nullptr;
 }
 
 /* Names repeat after a restart, when the clocks go back, and within a second. */
@@ -105,7 +105,7 @@ struct error *window_files_write(struct window_files *files, const struct pipeli
     unreserve(files);
     if (error && !error->system_code && window->tree.total.weight == 0) {
         error_free(error); /* the format has no way to show an idle window, so nothing is lost */
-        error = NULL;
+        error = nullptr;
     }
     if (error || !files->keep || !is_file(file.path, &file.status)) {
         free(file.path);
@@ -114,7 +114,7 @@ struct error *window_files_write(struct window_files *files, const struct pipeli
     ARRAY_PUSH(&files->kept, file);
     if (files->kept.count > files->keep)
         delete_oldest(files);
-    return NULL;
+    return nullptr;
 }
 
 void window_files_deinit(struct window_files *files)

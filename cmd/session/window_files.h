@@ -20,12 +20,12 @@ struct window_files {
 };
 
 /* Says whether a window that started now could be written. */
-MUST_USE struct error *window_files_check(const struct destination *destination);
+[[nodiscard]] struct error *window_files_check(const struct destination *destination);
 
 /* Writes a window under the name for its start, with a number added if a file has that name
  * already. Then deletes the oldest that it wrote, if there are too many. */
-MUST_USE struct error *window_files_write(struct window_files *files,
-                                          const struct pipeline *pipeline,
-                                          const struct profile *window);
+[[nodiscard]] struct error *window_files_write(struct window_files *files,
+                                               const struct pipeline *pipeline,
+                                               const struct profile *window);
 
 void window_files_deinit(struct window_files *files);

@@ -67,7 +67,7 @@ static bool went_wrong(struct error *error)
 {
     if (error)
         message_error(error);
-    return error != NULL;
+    return error != nullptr;
 }
 
 static bool write_window(struct windows *windows, struct profile *window)
@@ -133,7 +133,7 @@ static void *cut_windows(void *argument)
                          windows->measured_edge == edge ? windows->measured_cpu_time : UNKNOWN);
         profile_deinit(&window);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The main thread ---- */
@@ -149,7 +149,7 @@ static struct error *begin(struct spectator *spectator, struct recording *record
         TRY(pusher_start_spool(recording->pipeline->pusher, settings->spool, spool_size));
     TRY(worker_start(&windows->thread, cut_windows, windows));
     recording->collector.is_taken_to_the_end = true;
-    return NULL;
+    return nullptr;
 }
 
 static bool follow(struct spectator *spectator, const struct recording *recording)
@@ -170,7 +170,7 @@ static bool follow(struct spectator *spectator, const struct recording *recordin
 
 static void finish(struct spectator *spectator)
 {
-    pthread_join(((struct windows *)spectator)->thread, NULL);
+    pthread_join(((struct windows *)spectator)->thread, nullptr);
 }
 
 /* The collector has been left with the last window. */
@@ -192,7 +192,7 @@ static struct error *conclude(struct spectator *spectator, struct recording *rec
         message("windows written: %zu", windows->count);
 
     struct pusher *pusher = recording->pipeline->pusher;
-    struct error *error = pusher ? pusher_finish_spool(pusher) : NULL;
+    struct error *error = pusher ? pusher_finish_spool(pusher) : nullptr;
     if (!windows->failed)
         return error;
     went_wrong(error);

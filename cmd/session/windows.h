@@ -5,6 +5,6 @@
 #include "cmd/session/recording.h"
 
 /* As recording_run(). */
-MUST_USE struct error *windows_run(const struct window_settings *settings,
-                                   const struct recording_settings *recording,
-                                   const struct pipeline *pipeline, struct ending *ending);
+[[nodiscard]] struct error *windows_run(const struct window_settings *settings,
+                                        const struct recording_settings *recording,
+                                        const struct pipeline *pipeline, struct ending *ending);

@@ -22,21 +22,21 @@ static void drop_rust_escapes(struct buffer *json)
 
 static const char *text_at(yajl_val root, const char *key, const char *inner_key)
 {
-    yajl_val value = yajl_tree_get(root, (const char *[]){key, inner_key, NULL}, yajl_t_string);
+    yajl_val value = yajl_tree_get(root, (const char *[]){key, inner_key, nullptr}, yajl_t_string);
     return value ? value->u.string : "";
 }
 
 static long long number_at(yajl_val root, const char *key)
 {
-    yajl_val value = yajl_tree_get(root, (const char *[]){key, NULL}, yajl_t_number);
+    yajl_val value = yajl_tree_get(root, (const char *[]){key, nullptr}, yajl_t_number);
     return YAJL_IS_INTEGER(value) ? MAX(YAJL_GET_INTEGER(value), 0) : 0;
 }
 
 int32_t metadata_read(struct buffer *json, struct profile *profile)
 {
     drop_rust_escapes(json);
-    yajl_val root = yajl_tree_parse(buffer_string(json), NULL, 0);
-    struct slice command = slice_of(text_at(root, "cmd", NULL));
+    yajl_val root = yajl_tree_parse(buffer_string(json), nullptr, 0);
+    struct slice command = slice_of(text_at(root, "cmd", nullptr));
     const char *counter = text_at(root, "counter", "name");
     bool is_time = !*counter || strcmp(counter, MEASUREME_WALL_TIME) == 0;
     long long pid = number_at(root, "process_id");

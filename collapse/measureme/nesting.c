@@ -48,7 +48,7 @@ struct error *nesting_add(struct nesting *nesting, struct span span)
     open.node = profile_child(nesting->profile, parent, span.frame);
     profile_add(nesting->profile, open.node, (struct tally){.samples = 1});
     ARRAY_PUSH(&nesting->open, open);
-    return NULL;
+    return nullptr;
 }
 
 void nesting_finish(struct nesting *nesting)

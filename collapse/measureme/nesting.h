@@ -27,7 +27,7 @@ struct nesting {
 };
 
 /* Moments are added to the timeline last first, with times from the start of the file. */
-MUST_USE struct error *nesting_add(struct nesting *nesting, struct span span);
+[[nodiscard]] struct error *nesting_add(struct nesting *nesting, struct span span);
 
 /* Counts the spans that are still open, and frees them. */
 void nesting_finish(struct nesting *nesting);

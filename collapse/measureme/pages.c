@@ -31,7 +31,7 @@ static struct error *check_header(struct pages *pages, struct slice bytes,
     if (version != MEASUREME_VERSION && version != MEASUREME_NARROW_VERSION)
         return error_new("this is version %u of measureme's format; versions %d and %d can be read",
                          version, MEASUREME_NARROW_VERSION, MEASUREME_VERSION);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_into(struct pages *pages, struct buffer *buffer, size_t size)
@@ -40,13 +40,13 @@ static struct error *read_into(struct pages *pages, struct buffer *buffer, size_
     TRY(input_read(pages->input, buffer_room(buffer, size), size, &got));
     buffer->size += got;
     pages->is_cut_short = got < size;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_event_page(struct pages *pages, size_t size)
 {
     struct event_page page = {.size = size};
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (!input_defer(pages->input, size, &page.position)) {
         page.held = memory_new(size, 1);
         error = input_read(pages->input, page.held, size, &page.size);
@@ -78,7 +78,7 @@ static struct error *read_all_pages(struct pages *pages)
                           page.size));
         position += sizeof page + page.size;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *pages_read(struct pages *pages, struct input *input)
@@ -95,7 +95,7 @@ struct error *pages_read(struct pages *pages, struct input *input)
                          measureme_stream_header(MEASUREME_INDEX)));
     if (pages->event_bytes && pages->event_bytes % event_size(pages) != HEADER_SIZE)
         pages->is_cut_short = true;
-    return NULL;
+    return nullptr;
 }
 
 /* Puts the last page that is left before the bytes in hand, since an event may lie across both. */
@@ -105,7 +105,7 @@ static struct error *turn_back(struct pages *pages)
     struct buffer joined = pages->spare;
     joined.size = 0;
     char *room = buffer_room(&joined, page.size);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (page.held)
         memcpy(room, page.held, page.size);
     else
@@ -126,7 +126,7 @@ static struct error *take_bytes(struct pages *pages, size_t size, struct slice *
     pages->events.size -= size;
     pages->event_bytes -= size;
     *bytes = (struct slice){pages->events.data + pages->events.size, size};
-    return NULL;
+    return nullptr;
 }
 
 struct error *pages_take_event(struct pages *pages, struct measureme_event *event, bool *found)
@@ -134,7 +134,7 @@ struct error *pages_take_event(struct pages *pages, struct measureme_event *even
     struct slice bytes;
     *found = false;
     if (pages->event_bytes < HEADER_SIZE)
-        return NULL;
+        return nullptr;
     size_t fragment = (pages->event_bytes - HEADER_SIZE) % event_size(pages);
     if (fragment)
         TRY(take_bytes(pages, fragment, &bytes));
@@ -148,7 +148,7 @@ struct error *pages_take_event(struct pages *pages, struct measureme_event *even
     event->id = cursor_number(&cursor, pages->id_size);
     memcpy((char *)event + EVENT_IDS_END, cursor.rest.data, cursor.rest.size);
     *found = true;
-    return NULL;
+    return nullptr;
 }
 
 void pages_deinit(struct pages *pages)

@@ -26,10 +26,10 @@ struct pages {
 };
 
 /* A file that ends inside a page is no error: what is whole can be used. */
-MUST_USE struct error *pages_read(struct pages *pages, struct input *input);
+[[nodiscard]] struct error *pages_read(struct pages *pages, struct input *input);
 
 /* Takes the last event that is left. `*found` is false if there is none. */
-MUST_USE struct error *pages_take_event(struct pages *pages, struct measureme_event *event,
-                                        bool *found);
+[[nodiscard]] struct error *pages_take_event(struct pages *pages, struct measureme_event *event,
+                                             bool *found);
 
 void pages_deinit(struct pages *pages);

@@ -54,7 +54,7 @@ static struct error *find_kind(struct span_reader *reader, uint64_t id, struct k
                               reader->filter && slice_equal(text, slice_of(reader->filter))});
     }
     *kind = &reader->kinds.items[reader->kind_numbers.items[number - 1] - 1];
-    return NULL;
+    return nullptr;
 }
 
 /* rustc gives these the label of the query that they serve, though they are not calls of it. */
@@ -72,13 +72,13 @@ static struct error *add_arguments(struct span_reader *reader, uint64_t address)
     struct slice rest = buffer_slice(&reader->whole);
     slice_split(&rest, MEASUREME_ARGUMENT);
     if (rest.size == 0)
-        return NULL;
+        return nullptr;
     for (const char *before = "("; rest.size; before = ", ") {
         buffer_add_string(&reader->text, before);
         buffer_add(&reader->text, slice_split(&rest, MEASUREME_ARGUMENT));
     }
     buffer_add_byte(&reader->text, ')');
-    return NULL;
+    return nullptr;
 }
 
 /* "typeck", "typeck [QueryBlocked]", or "[Query]" if the label was never written. */
@@ -101,7 +101,7 @@ static struct error *find_label(struct span_reader *reader, const struct kind *k
         ARRAY_PUSH(&reader->labels, profile_add_frame(profile, frame));
     }
     *label = reader->labels.items[number - 1];
-    return NULL;
+    return nullptr;
 }
 
 static struct nesting *find_thread(struct span_reader *reader, int32_t tid)
@@ -123,7 +123,7 @@ static struct error *add_span(struct span_reader *reader, const struct kind *kin
     struct span span = {measureme_first(event), measureme_second(event)};
     if (span.end < span.start) {
         reader->backwards++;
-        return NULL;
+        return nullptr;
     }
     TRY(find_label(reader, kind, event->id, &span.frame));
     reader->last_end = MAX(reader->last_end, span.end);
@@ -153,7 +153,7 @@ static struct error *add_point(struct span_reader *reader, const struct measurem
     if (!is_integer && profile->detail.timeline) /* an integer has no time */
         ARRAY_PUSH(&profile->timeline,
                    (struct moment){measureme_first(event), 1, node, thread->thread});
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_events(struct span_reader *reader)
@@ -164,7 +164,7 @@ static struct error *add_events(struct span_reader *reader)
         bool found;
         TRY(pages_take_event(&reader->pages, &event, &found));
         if (!found)
-            return NULL;
+            return nullptr;
         TRY(find_kind(reader, event.kind, &kind));
         if (measureme_is_interval(&event)) {
             if (!reader->filter)
@@ -214,7 +214,7 @@ static struct error *describe_points(struct span_reader *reader)
         amount_add_count(&list, kind->points);
         buffer_add_byte(&list, ')');
     }
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (reader->filter && profile_is_empty(profile))
         error = error_new("--event-filter: no instant or integer events are of the kind '%s'; "
                           "there are: %s",
@@ -268,7 +268,7 @@ static struct error *read_measureme(struct input *input, const struct read_optio
 {
     struct span_reader reader = {profile, options->event_filter, options->span_arguments};
     if (reader.filter && strcmp(reader.filter, MEASUREME_WALL_TIME) == 0)
-        reader.filter = NULL;
+        reader.filter = nullptr;
     struct error *error = pages_read(&reader.pages, input) ?: read_streams(&reader);
     pages_deinit(&reader.pages);
     string_table_deinit(&reader.strings);

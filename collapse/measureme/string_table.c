@@ -73,7 +73,7 @@ struct error *string_table_text(struct string_table *table, uint64_t address, en
             byte == MEASUREME_STRING_REFERENCE ? cursor_number(&cursor, table->id_size) : 0;
         if (cursor.overrun) {
             text->size = 0;
-            return NULL;
+            return nullptr;
         }
         if (byte == MEASUREME_STRING_REFERENCE) {
             ARRAY_PUSH(&table->waiting, cursor.rest);
@@ -82,7 +82,7 @@ struct error *string_table_text(struct string_table *table, uint64_t address, en
             cursor = cursor_over(table->waiting.items[--table->waiting.count]);
         } else if (byte == MEASUREME_STRING_END ||
                    (byte == MEASUREME_ARGUMENT && part == STRING_LABEL)) {
-            return NULL;
+            return nullptr;
         } else {
             buffer_add_byte(text, (char)byte);
         }

@@ -25,5 +25,5 @@ enum string_part {
 
 /* Sets `text` to the string at `address`, with its references followed. It is empty if that string,
  * or one that it refers to, is not there. */
-MUST_USE struct error *string_table_text(struct string_table *table, uint64_t address,
-                                         enum string_part part, struct buffer *text);
+[[nodiscard]] struct error *string_table_text(struct string_table *table, uint64_t address,
+                                              enum string_part part, struct buffer *text);

@@ -34,7 +34,8 @@ enum runtime runtime_of_file(struct slice path)
     slice_strip_prefix(&stem, SLICE("lib"));
     char minor[4];
     snprintf(minor, sizeof minor, "%.*s", SLICE_ARGS(rest));
-    return slice_equal(stem, SLICE("python3")) && strtol(minor, NULL, 10) >= FIRST_PYTHON_WITH_MAP
+    return slice_equal(stem, SLICE("python3")) &&
+                   strtol(minor, nullptr, 10) >= FIRST_PYTHON_WITH_MAP
                ? RUNTIME_PYTHON
                : RUNTIME_NONE;
 }

@@ -138,7 +138,7 @@ struct error *description_add_feature(struct description *description, uint64_t 
             return description_refuse("it is one part of a folder from `perf record --threads`",
                                       "");
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *description_add_record(struct description *description, struct slice record)
@@ -167,7 +167,7 @@ struct error *description_add_record(struct description *description, struct sli
         return description_refuse("it holds a hardware trace, such as Intel PT",
                                   "--itrace=i100usg ");
     }
-    return NULL;
+    return nullptr;
 }
 
 /* For a file that was cut short, or a stream from an old perf. */
@@ -203,7 +203,8 @@ const struct unwind_cpu *description_cpu(const struct description *description)
     if (name && strcmp(name, "x86_64") == 0)
         return &unwind_x86_64;
     if (name)
-        return strcmp(name, "aarch64") == 0 || strcmp(name, "arm64") == 0 ? &unwind_aarch64 : NULL;
+        return strcmp(name, "aarch64") == 0 || strcmp(name, "arm64") == 0 ? &unwind_aarch64
+                                                                          : nullptr;
 
     /* The registers that were asked for tell the two apart. */
     uint64_t registers = 0;
@@ -211,7 +212,7 @@ const struct unwind_cpu *description_cpu(const struct description *description)
         registers |= description->events.attributes.items[i].user_registers;
     if (registers >> PERF_ARM64_LR & 1)
         return &unwind_aarch64;
-    return registers >> PERF_X86_IP & 1 ? &unwind_x86_64 : NULL;
+    return registers >> PERF_X86_IP & 1 ? &unwind_x86_64 : nullptr;
 }
 
 struct build_id description_build_id(const struct description *description, struct slice path)

@@ -26,11 +26,12 @@ struct description {
 void description_deinit(struct description *description);
 
 /* Takes in one of the records that perf itself writes. Fails on a recording that cannot be read. */
-MUST_USE struct error *description_add_record(struct description *description, struct slice record);
+[[nodiscard]] struct error *description_add_record(struct description *description,
+                                                   struct slice record);
 
 /* The same for a feature. What is damaged or of no use is passed over. */
-MUST_USE struct error *description_add_feature(struct description *description, uint64_t feature,
-                                               struct slice data);
+[[nodiscard]] struct error *description_add_feature(struct description *description,
+                                                    uint64_t feature, struct slice data);
 
 /* Returns the name as perf gives it, which lasts until the description next changes. */
 const char *description_event_name(struct description *description, size_t event);
@@ -42,4 +43,4 @@ const struct unwind_cpu *description_cpu(const struct description *description);
 struct build_id description_build_id(const struct description *description, struct slice path);
 
 /* An error that says `why` the recording cannot be read, and how to go through perf instead. */
-MUST_USE struct error *description_refuse(const char *why, const char *script_flags);
+[[nodiscard]] struct error *description_refuse(const char *why, const char *script_flags);

@@ -23,7 +23,7 @@ static struct error *read_attributes(struct slice file, const struct perf_file_h
         return error_new("the file's list of events is damaged");
 
     struct buffer body = {0};
-    struct error *error = NULL;
+    struct error *error = nullptr;
     size_t id_bytes = 0;
     while (!error && entries.size >= header->attribute_size) {
         uint32_t size = (uint32_t)(header->attribute_size - sizeof ids);
@@ -50,7 +50,7 @@ static struct error *read_features(struct slice file, const struct perf_file_hea
         if (header->features[feature / 64] >> feature % 64 & 1 &&
             perf_take(&table, &section, sizeof section))
             TRY(description_add_feature(description, feature, contents(file, section)));
-    return NULL;
+    return nullptr;
 }
 
 struct error *file_layout_read(struct slice file, struct description *description,

@@ -5,5 +5,5 @@
 
 /* Fills `description` from the file's attributes and features, and sets `*records` to its data. A
  * file that perf did not finish, or that lost its end, gives what it has. */
-MUST_USE struct error *file_layout_read(struct slice file, struct description *description,
-                                        struct slice *records, bool *is_cut_short);
+[[nodiscard]] struct error *file_layout_read(struct slice file, struct description *description,
+                                             struct slice *records, bool *is_cut_short);

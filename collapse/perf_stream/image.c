@@ -134,7 +134,7 @@ struct site *image_jit_site(struct image *image, uint64_t address, uint64_t time
     const struct jit_function *function = jit_code_find(image->jit, address, time);
     size_t known = image->sites.count;
     struct site *site = image_site(
-        image, function ? (uintptr_t)function | FUNCTION_KEY : address & ~FUNCTION_KEY, NULL);
+        image, function ? (uintptr_t)function | FUNCTION_KEY : address & ~FUNCTION_KEY, nullptr);
     if (image->sites.count > known) {
         site->function = function;
         site->time = time;

@@ -72,7 +72,7 @@ struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
     if (file->kind == MAPPED_KERNEL)
         note_kernel(file, description, images);
     if (file->kind != MAPPED_MODULE)
-        return NULL;
+        return nullptr;
 
     struct module_request request = {
         .path = file->path,
@@ -95,7 +95,7 @@ struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
     /* A file in memory holds a program, or the code that .NET or PCRE2 generates. */
     if (slice_starts_with(file->path, SLICE("/memfd:")) && module_problem(image->module)) {
         image_release(image);
-        return NULL;
+        return nullptr;
     }
     return image;
 }

@@ -18,7 +18,7 @@ const struct mapping *maps_find(const maps *space, uint64_t address)
 {
     size_t index = first_ending_after(space, address);
     return index < space->count && space->items[index].start <= address ? &space->items[index]
-                                                                        : NULL;
+                                                                        : nullptr;
 }
 
 static void insert(maps *space, size_t index, struct mapping mapping)

@@ -221,7 +221,7 @@ bool naming_forget_outdated(struct image *image)
         struct site *site = image->sites.items[i];
         if (image->module || (site->frames && site->is_unnamed && !site->function &&
                               jit_code_find(image->jit, site->address, site->time))) {
-            site->frames = NULL;
+            site->frames = nullptr;
             any = true;
         }
     }

@@ -6,9 +6,9 @@
 void naming_pool_init(struct naming_pool *pool, unsigned most_threads, bool show_addresses)
 {
     *pool = (struct naming_pool){.most_threads = most_threads, .show_addresses = show_addresses};
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->has_work, NULL);
-    pthread_cond_init(&pool->made_progress, NULL);
+    pthread_mutex_init(&pool->lock, nullptr);
+    pthread_cond_init(&pool->has_work, nullptr);
+    pthread_cond_init(&pool->made_progress, nullptr);
 }
 
 void naming_pool_deinit(struct naming_pool *pool)
@@ -18,7 +18,7 @@ void naming_pool_deinit(struct naming_pool *pool)
     pthread_cond_broadcast(&pool->has_work);
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->threads.count; i++)
-        pthread_join(pool->threads.items[i], NULL);
+        pthread_join(pool->threads.items[i], nullptr);
     ARRAY_FREE(&pool->threads);
     ARRAY_FREE(&pool->waiting);
     pthread_cond_destroy(&pool->made_progress);
@@ -55,7 +55,7 @@ static void *work(void *argument)
             pthread_cond_wait(&pool->has_work, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 /* If no thread can be started, the work waits for naming_pool_finish(). */

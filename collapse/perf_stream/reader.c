@@ -32,7 +32,7 @@ static struct error *read_blocks(struct input *input, struct error *(*use)(void 
                                  void *context)
 {
     char *block = memory_new(PIPE_BLOCK, 1);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t got = PIPE_BLOCK; !error && got == PIPE_BLOCK;)
         error =
             input_read(input, block, PIPE_BLOCK, &got) ?: use(context, (struct slice){block, got});
@@ -58,12 +58,12 @@ static struct error *feed_mapped(struct reading *reading, struct slice file, str
             watcher->moved(watcher, position, file.size);
         TRY(source_feed(reading->source, slice_take(records, MAPPED_BLOCK)));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_mapped(struct reading *reading, int fd, size_t size, bool is_pipe_layout)
 {
-    struct slice file = {mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0), size}, records = file;
+    struct slice file = {mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0), size}, records = file;
     if (file.data == MAP_FAILED)
         return error_system(errno, "cannot map the file");
     reading->source->lasting = file;
@@ -80,7 +80,7 @@ static struct error *spool_block(void *spool, struct slice block)
 {
     if (fwrite(block.data, 1, block.size, spool) < block.size || fflush(spool) != 0)
         return error_system(errno, "cannot write a temporary copy");
-    return NULL;
+    return nullptr;
 }
 
 /* The file layout keeps what its records mean at the very end. */

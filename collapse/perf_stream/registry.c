@@ -19,7 +19,7 @@ static bool locate(const registry *entries, uint32_t key, size_t *position)
 void *registry_find(const registry *entries, uint32_t key)
 {
     size_t position;
-    return locate(entries, key, &position) ? entries->items[position].object : NULL;
+    return locate(entries, key, &position) ? entries->items[position].object : nullptr;
 }
 
 void registry_put(registry *entries, uint32_t key, void *object)

@@ -220,7 +220,7 @@ static void replay_name(struct replay *replay, const struct queued_record *recor
         return;
     struct thread *thread = tasks_thread(&replay->tasks, task);
     if (perf_header_of(record->bytes).misc & PERF_MISC_COMM_EXEC) {
-        count_deferred(replay, thread, NULL, 0, SLICE(""));
+        count_deferred(replay, thread, nullptr, 0, SLICE(""));
         thread_exec(thread, record->time);
         off_cpu_saw_running(&thread->off_cpu);
         if (task.pid == replay->awaited_exec) {
@@ -256,7 +256,7 @@ static void replay_lifetime(struct replay *replay, const struct queued_record *r
         return;
     }
     struct thread *thread = tasks_thread(&replay->tasks, (struct perf_task){fork.pid, fork.tid});
-    count_deferred(replay, thread, NULL, 0, SLICE(""));
+    count_deferred(replay, thread, nullptr, 0, SLICE(""));
     off_cpu_saw_running(&thread->off_cpu);
     tasks_exit(&replay->tasks, thread, record->time);
 }
@@ -306,7 +306,7 @@ void replay_close_window(struct replay *replay, uint64_t end)
 {
     for (size_t i = 0; i < replay->tasks.threads.count; i++) {
         struct thread *thread = replay->tasks.threads.items[i].object;
-        count_deferred(replay, thread, NULL, 0, SLICE(""));
+        count_deferred(replay, thread, nullptr, 0, SLICE(""));
         if (replay->selection.is_wall_clock)
             count_wait(replay, thread, off_cpu_until(&thread->off_cpu, end));
     }

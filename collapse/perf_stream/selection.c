@@ -52,7 +52,7 @@ struct error *selection_extend(struct selection *selection, struct description *
         /* Nanoseconds of waiting cannot be added to anything else. */
         selection->is_wall_clock &= event_is_clock(selection->events.items[use].name);
     }
-    return NULL;
+    return nullptr;
 }
 
 void selection_describe(struct selection *selection, struct profile *profile)

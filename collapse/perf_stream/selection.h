@@ -26,8 +26,9 @@ struct event_uses {
 };
 
 /* Decides on the events that `description` has gained. */
-MUST_USE struct error *selection_extend(struct selection *selection,
-                                        struct description *description, struct event_uses *uses);
+[[nodiscard]] struct error *selection_extend(struct selection *selection,
+                                             struct description *description,
+                                             struct event_uses *uses);
 
 /* Sets the facts about the event, notes what was left out, and starts counting that afresh. */
 void selection_describe(struct selection *selection, struct profile *profile);

@@ -107,7 +107,7 @@ static struct error *begin_events(struct source *source)
     struct description *description = &source->description;
     const struct perf_attribute *first = description->events.attributes.items;
     if (source->uses.by_event.count == description->events.attributes.count)
-        return NULL;
+        return nullptr;
     source->cpu = description_cpu(description);
     bool is_monotonic = first->flags & PERF_FLAG_USE_CLOCK && first->clock == CLOCK_MONOTONIC;
     intake->replay.images.options.has_other_clock = !is_monotonic;
@@ -127,7 +127,7 @@ static struct error *begin_recording(struct source *source)
     TRY(begin_events(source));
     if (intake->has_our_clock && !intake->replay.start)
         intake->replay.start = intake->replay.from ?: clock_now();
-    return NULL;
+    return nullptr;
 }
 
 /* perf's own name for the child that is about to become the workload would otherwise stick to the
@@ -224,19 +224,19 @@ static struct error *take_kernel_record(struct source *source, struct slice byte
     struct perf_sample sample;
     if (event < 0 || !perf_sample_read(&sample, &events->attributes.items[event], bytes)) {
         source->intake->damaged_records += is_sample;
-        return NULL;
+        return nullptr;
     }
     /* What perf makes up about the time before the recording has no time. */
     struct queued_record record = {.bytes = bytes, .event = (uint32_t)event};
     record.time = sample.time == UINT64_MAX ? 0 : sample.time;
     source->description.first_time = source->description.first_time ?: record.time;
     if (!welcome(source, &record, &sample))
-        return NULL;
+        return nullptr;
     if (record.time == 0)
         replay_one(source, &record);
     else
         enqueue(source, record, &sample);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *take_record(struct source *source, struct slice record)
@@ -252,7 +252,7 @@ static struct error *take_record(struct source *source, struct slice record)
         prepare_kernel_names(source);
     else if (kind == PERF_KIND_FINISHED_INIT)
         return begin_recording(source);
-    return NULL;
+    return nullptr;
 }
 
 /* The compressed records together are one zstd stream, and a record may span two of them. */
@@ -277,7 +277,7 @@ static struct error *unpack(struct source *source, struct slice record)
                 TRY(take_record(source, inner));
         }
     } while (in.pos < in.size || out.pos == out.size);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *take_bytes(struct source *source, struct slice bytes)
@@ -291,14 +291,14 @@ static struct error *take_bytes(struct source *source, struct slice bytes)
         bool is_packed = kind == PERF_KIND_COMPRESSED || kind == PERF_KIND_COMPRESSED2;
         TRY(is_packed ? unpack(source, record) : take_record(source, record));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *source_feed(struct source *source, struct slice bytes)
 {
     if (source->has_failed)
-        return NULL;
+        return nullptr;
     struct error *error = take_bytes(source, bytes);
-    source->has_failed = error != NULL;
+    source->has_failed = error != nullptr;
     return error;
 }

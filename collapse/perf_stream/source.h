@@ -41,7 +41,7 @@ struct source {
 NEVER_NULL struct source *source_new(struct intake *intake);
 void source_free(struct source *source);
 
-MUST_USE struct error *source_feed(struct source *source, struct slice bytes);
+[[nodiscard]] struct error *source_feed(struct source *source, struct slice bytes);
 
 /* Replays the waiting records up to a time, and says whether there were any. */
 bool source_replay(struct source *source, uint64_t until);

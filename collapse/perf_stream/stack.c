@@ -25,7 +25,7 @@ static const struct unwind_rule *add_user_site(void *context, uint64_t address)
     if (!mapping || address - mapping->start >= mapping->end - mapping->start)
         mapping = walker->mapping = maps_find(&request->process->code, address);
     if (!mapping)
-        return NULL;
+        return nullptr;
     struct site *site =
         mapping->image
             ? image_site(mapping->image, address - mapping->start + mapping->offset, request->cpu)
@@ -36,7 +36,7 @@ static const struct unwind_rule *add_user_site(void *context, uint64_t address)
 
 static void add_nowhere(struct walker *walker)
 {
-    ARRAY_PUSH(&walker->stack->sites, image_site(walker->request->images->nowhere, 0, NULL));
+    ARRAY_PUSH(&walker->stack->sites, image_site(walker->request->images->nowhere, 0, nullptr));
 }
 
 static const struct unwind_rule *add_user_address(struct walker *walker, uint64_t address)
@@ -51,7 +51,8 @@ static const struct unwind_rule *add_user_address(struct walker *walker, uint64_
  * functions are padded, so its addresses are best taken as they are. */
 static void add_kernel_address(struct walker *walker, uint64_t address)
 {
-    ARRAY_PUSH(&walker->stack->sites, image_site(walker->request->images->kernel, address, NULL));
+    ARRAY_PUSH(&walker->stack->sites,
+               image_site(walker->request->images->kernel, address, nullptr));
 }
 
 /* Adds what precedes the user's part of the chain, and returns that part. */

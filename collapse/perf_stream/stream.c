@@ -113,7 +113,7 @@ static void drain_ended(struct perf_stream *stream)
 void perf_stream_end_source(struct perf_stream *stream, unsigned source)
 {
     ARRAY_PUSH(&stream->ended, perf_stream_source(stream, source));
-    stream->sources.items[source] = NULL;
+    stream->sources.items[source] = nullptr;
     drain_ended(stream);
 }
 

@@ -53,8 +53,8 @@ void perf_stream_limit_time(struct perf_stream *stream, uint64_t from, uint64_t 
 /* Takes the next bytes of a stream in perf's pipe layout, cut anywhere. When the processes of one
  * command each write a stream of their own, `source` tells them apart: any small number, from 0.
  * After an error the source takes no more, but what was counted can still be had. */
-MUST_USE struct error *perf_stream_feed(struct perf_stream *stream, unsigned source,
-                                        struct slice bytes);
+[[nodiscard]] struct error *perf_stream_feed(struct perf_stream *stream, unsigned source,
+                                             struct slice bytes);
 
 /* Says that a source has ended, so that its number can be used for a new one. */
 void perf_stream_end_source(struct perf_stream *stream, unsigned source);
@@ -73,13 +73,13 @@ void perf_stream_hold_after(struct perf_stream *stream, uint64_t time);
  * notes, and starts counting afresh. `profile` must be empty and have the setup's detail. Leave
  * the recorder time to deliver: a sample that comes late goes into the next profile. The cost
  * follows what is taken, and what no process uses any more is freed. */
-MUST_USE struct error *perf_stream_take(struct perf_stream *stream, uint64_t until,
-                                        struct profile *profile);
+[[nodiscard]] struct error *perf_stream_take(struct perf_stream *stream, uint64_t until,
+                                             struct profile *profile);
 
 /* The last take, of all that remains. Of the facts, it leaves QUALITY_CPU_TIME, and for a live
  * stream FACT_COMMAND, to the caller. */
-MUST_USE struct error *perf_stream_finish(struct perf_stream *stream, struct profile *profile);
+[[nodiscard]] struct error *perf_stream_finish(struct perf_stream *stream, struct profile *profile);
 
 /* After that, and with `keeps_whole`: all that has been taken, with the names that are known now.
  */
-MUST_USE struct error *perf_stream_recall(struct perf_stream *stream, struct profile *profile);
+[[nodiscard]] struct error *perf_stream_recall(struct perf_stream *stream, struct profile *profile);

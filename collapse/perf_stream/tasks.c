@@ -17,7 +17,7 @@ static void process_forget_code(struct process *process)
 {
     maps_clear(&process->code);
     image_release(process->jit);
-    process->jit = NULL;
+    process->jit = nullptr;
     process->generates_code = false;
     process->runtime = RUNTIME_NONE;
 }

@@ -154,12 +154,13 @@ struct error *pprof_choose_measure(struct pprof_source *source, struct pprof_mea
                     slice_equal(profile_fact(source->profile, FACT_EVENT), slice_of(filter));
     char *others = is_found ? list_types(source, measure->weight, measure->samples)
                             : list_types(source, count, count);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (!is_found)
         error = error_new("--event-filter: there is no sample type '%s'; there are: %s", filter,
                           others);
     else if (*others)
-        profile_note(source->profile, filter != NULL, "kept the sample type %.*s and left out %s%s",
+        profile_note(source->profile, filter != nullptr,
+                     "kept the sample type %.*s and left out %s%s",
                      SLICE_ARGS(type_name(source, measure->weight)), others,
                      filter ? "" : "; --event-filter chooses another");
     free(others);

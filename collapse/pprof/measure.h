@@ -12,5 +12,5 @@ struct pprof_measure {
 
 /* Takes the type that the event filter names, or else the one that pprof would show. Sets the
  * profile's facts, and notes the types that were left out. */
-MUST_USE struct error *pprof_choose_measure(struct pprof_source *source,
-                                            struct pprof_measure *measure);
+[[nodiscard]] struct error *pprof_choose_measure(struct pprof_source *source,
+                                                 struct pprof_measure *measure);

@@ -70,7 +70,7 @@ static struct error *add_stack(struct sample_reader *reader, const Pprof__Sample
         for (size_t j = found.first; j < found.first + found.count; j++)
             *node = profile_child(profile, *node, reader->locations.frames.items[j]);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_sample(struct sample_reader *reader, const Pprof__Sample *sample)
@@ -78,13 +78,13 @@ static struct error *add_sample(struct sample_reader *reader, const Pprof__Sampl
     struct profile *profile = reader->source.profile;
     if (sample->n_values != reader->source.message->n_sample_types) {
         pprof_damaged(&reader->source, "a sample does not have one value for each sample type");
-        return NULL;
+        return nullptr;
     }
     int64_t value = sample->values[reader->measure.weight];
     struct tally tally = {.samples = value != 0};
     if (profile->facts.has_samples)
         tally.samples = magnitude(sample->values[reader->measure.samples]);
-    if (__builtin_mul_overflow(magnitude(value), reader->measure.factor, &tally.weight))
+    if (ckd_mul(&tally.weight, magnitude(value), reader->measure.factor))
         profile->tree.too_heavy = true;
     if (tally_is_empty(tally)) /* as is most of a heap profile's "inuse_space" */
         return profile_check(profile);
@@ -106,7 +106,7 @@ static struct error *add_samples(struct sample_reader *reader, struct pprof_file
         const Pprof__Sample *sample;
         TRY(pprof_next_sample(file, &sample));
         if (!sample)
-            return NULL;
+            return nullptr;
         TRY(add_sample(reader, sample));
     }
     return error_new("the pprof data is damaged: %s", reader->source.damage);

@@ -109,7 +109,7 @@ static void parse_block(struct text_parser *base, struct slice block)
         if (slice_equal(name, wanted)) {
             parse_entry(parser, line, &block);
         } else if (name.size && !slice_equal(name, noted)) {
-            profile_note(&base->profile, base->options->event_filter != NULL,
+            profile_note(&base->profile, base->options->event_filter != nullptr,
                          "kept the map %s and left out %.*s; --event-filter chooses another",
                          wanted.data, SLICE_ARGS(name));
             noted = name;
@@ -121,7 +121,7 @@ static void parse_block(struct text_parser *base, struct slice block)
     }
 }
 
-static size_t last_boundary(UNUSED const void *context, struct slice text)
+static size_t last_boundary([[maybe_unused]] const void *context, struct slice text)
 {
     for (struct slice line; text_take_last_line(&text, &line);)
         if (take_map_name(&line).size)
@@ -150,7 +150,7 @@ static struct error *read_bpftrace(struct input *input, const struct read_option
                                    struct profile *profile)
 {
     static const struct text_format format = {sizeof(struct aggregate_parser), last_boundary,
-                                              parse_block, NULL, aggregate_deinit};
+                                              parse_block, nullptr, aggregate_deinit};
     struct slice head;
     TRY(input_peek(input, READER_HEAD_SIZE, &head));
     struct slice name =

@@ -47,8 +47,8 @@ static bool split_number(struct slice text, struct digit_row *row)
 
 static void push_digit(struct decimal *number, unsigned digit)
 {
-    number->too_large |= __builtin_mul_overflow(number->digits, 10, &number->digits);
-    number->too_large |= __builtin_add_overflow(number->digits, digit, &number->digits);
+    number->too_large |= ckd_mul(&number->digits, number->digits, 10);
+    number->too_large |= ckd_add(&number->digits, number->digits, digit);
 }
 
 bool decimal_parse(struct slice text, struct decimal *number)

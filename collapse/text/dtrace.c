@@ -175,7 +175,7 @@ static void parse_block(struct text_parser *base, struct slice block)
 }
 
 /* A number after a frame is surely a count. */
-static size_t last_boundary(UNUSED const void *context, struct slice text)
+static size_t last_boundary([[maybe_unused]] const void *context, struct slice text)
 {
     size_t after_count = 0;
     for (struct slice line; text_take_last_line(&text, &line);) {
@@ -202,7 +202,7 @@ static struct error *settle(struct text_parser **parsers, unsigned count, struct
     profile_set_fact(summary, FACT_RECORDER, SLICE("dtrace"));
     if (*lost)
         profile_note(summary, false, "dtrace dropped %" PRIu64 " records while recording", *lost);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_dtrace(struct input *input, const struct read_options *options,
@@ -210,7 +210,7 @@ static struct error *read_dtrace(struct input *input, const struct read_options 
 {
     static const struct text_format format = {sizeof(struct dtrace_parser), last_boundary,
                                               parse_block, settle, aggregate_deinit};
-    return text_read(&format, NULL, input, options, profile);
+    return text_read(&format, nullptr, input, options, profile);
 }
 
 /* Folded dtrace stacks have backticks too, but never a count on a line of its own after one. */

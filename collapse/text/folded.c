@@ -111,7 +111,7 @@ static struct error *fit_count(struct profile *profile, struct decimal *count)
     decimal_rescale(count, profile->facts.scale);
     if (count->rounded)
         profile_note(profile, true, "rounded counts that have more than nine decimal places");
-    return count->too_large ? error_new("the count passes the limit of 2^64 - 1") : NULL;
+    return count->too_large ? error_new("the count passes the limit of 2^64 - 1") : nullptr;
 }
 
 static void parse_line(struct folded_parser *parser, struct slice line)
@@ -146,12 +146,12 @@ static void parse_block(struct text_parser *base, struct slice block)
 }
 
 static struct error *settle(struct text_parser **parsers, unsigned count,
-                            UNUSED struct profile *summary)
+                            [[maybe_unused]] struct profile *summary)
 {
     bool *has_plain_line = *(bool *const *)parsers[0]->context;
     for (unsigned i = 0; i < count; i++)
         *has_plain_line |= ((struct folded_parser *)parsers[i])->saw_plain_line;
-    return NULL;
+    return nullptr;
 }
 
 static void deinit_parser(struct text_parser *base)
@@ -161,7 +161,7 @@ static void deinit_parser(struct text_parser *base)
     ARRAY_FREE(&parser->steps);
 }
 
-static size_t last_boundary(UNUSED const void *context, struct slice text)
+static size_t last_boundary([[maybe_unused]] const void *context, struct slice text)
 {
     return slice_ends_with(text, SLICE("\n")) ? text.size : text.size - scan_last_line(text).size;
 }
@@ -176,7 +176,7 @@ static bool split_leaf(const struct profile *profile, node_id id, struct slice *
 }
 
 /* Such a node may also be a caller, whose name is whole. */
-static node_id place_without_count(UNUSED void *context, struct profile *profile,
+static node_id place_without_count([[maybe_unused]] void *context, struct profile *profile,
                                    struct call_tree *tree, node_id parent, node_id id)
 {
     const struct node *node = &profile->tree.nodes.items[id];
@@ -198,11 +198,10 @@ static struct error *make_differential(struct profile *profile)
             continue;
         TRY(fit_count(profile, &before));
         struct tally tally = {.samples = profile->tree.nodes.items[id].self.samples};
-        profile->tree.too_heavy |=
-            __builtin_mul_overflow(before.digits, tally.samples, &tally.weight);
+        profile->tree.too_heavy |= ckd_mul(&tally.weight, before.digits, tally.samples);
         profile_add_baseline(profile, id, tally);
     }
-    profile_regrow(profile, place_without_count, NULL);
+    profile_regrow(profile, place_without_count, nullptr);
     return profile_check(profile);
 }
 
@@ -214,7 +213,7 @@ static struct error *read_folded(struct input *input, const struct read_options 
     bool has_plain_line = options->no_differential;
     bool *answer = &has_plain_line;
     TRY(text_read(&format, &answer, input, options, profile));
-    return has_plain_line ? NULL : make_differential(profile);
+    return has_plain_line ? nullptr : make_differential(profile);
 }
 
 /* Prose has lines that end in a number too, but few of them, and no semicolons between words. */

@@ -58,7 +58,7 @@ static inline const struct cached_frames *frame_cache_find(const struct frame_ca
             slice_equal(key.tail, (struct slice){slice_end(head), entry->tail_size}))
             return entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct cached_frames *frame_cache_add(struct frame_cache *cache, struct frame_key key,

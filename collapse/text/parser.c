@@ -82,7 +82,7 @@ bool parser_check_depth(struct text_parser *parser, const char *at, size_t depth
 
 static void note_skipped(const struct run *run, struct profile *profile)
 {
-    struct skipped_lines *first = NULL;
+    struct skipped_lines *first = nullptr;
     uint64_t count = 0;
     for (unsigned i = 0; i < run->count; i++) {
         struct skipped_lines *skipped = &run->parsers[i]->skipped;
@@ -126,10 +126,10 @@ static void join_pair(void *context, unsigned index)
 
 static struct error *take_error(const struct run *run)
 {
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (unsigned i = 0; i < run->count; i++) {
         error = error_first(error, run->parsers[i]->error);
-        run->parsers[i]->error = NULL;
+        run->parsers[i]->error = nullptr;
     }
     return error;
 }
@@ -192,7 +192,7 @@ static struct error *parse_and_join(struct run *run, struct profile *profile)
     TRY(profile_merge(profile, &run->parsers[0]->profile));
     if (profile->facts.has_samples)
         count_unnamed(profile);
-    return NULL;
+    return nullptr;
 }
 
 static unsigned count_parsers(const struct block_source *source, const struct read_options *options)

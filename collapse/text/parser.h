@@ -40,9 +40,9 @@ struct text_format {
 
 /* Does a reader's work. Every parser, and the boundary finder, gets `context`. Blocks are parsed in
  * order by one parser if the options ask for blocked time. */
-MUST_USE struct error *text_read(const struct text_format *format, const void *context,
-                                 struct input *input, const struct read_options *options,
-                                 struct profile *profile);
+[[nodiscard]] struct error *text_read(const struct text_format *format, const void *context,
+                                      struct input *input, const struct read_options *options,
+                                      struct profile *profile);
 
 /* Where a byte of the current block is in the input. */
 static inline uint64_t parser_offset(const struct text_parser *parser, const char *at)

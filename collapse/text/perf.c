@@ -135,7 +135,7 @@ static void parse_record(struct perf_parser *parser, enum layout layout, struct 
 static void parse_block(struct text_parser *base, struct slice block)
 {
     struct perf_parser *parser = (struct perf_parser *)base;
-    parser->lane = NULL;
+    parser->lane = nullptr;
     while (block.size && !base->error)
         parse_record(parser, *(const enum layout *)base->context, &block);
 }

@@ -18,7 +18,7 @@ bool perf_is_frame(struct slice line)
 static const char *find_module(struct slice text)
 {
     if (!slice_ends_with(text, SLICE(")")))
-        return NULL;
+        return nullptr;
     size_t depth = 0;
     for (const char *at = slice_end(text) - 1; at > text.data; at--) {
         depth += *at == ')';
@@ -29,7 +29,7 @@ static const char *find_module(struct slice text)
         }
     }
     const char *path = slice_find(text, SLICE(" (/"));
-    return path ? path + 1 : NULL;
+    return path ? path + 1 : nullptr;
 }
 
 static struct slice if_known(struct slice text)
@@ -46,7 +46,7 @@ struct perf_location perf_parse_location(struct slice lines)
     location.is_inlined = slice_strip_suffix(&location.source, SLICE(" (inlined)")) ||
                           slice_strip_suffix(&text, SLICE(" (inlined)"));
 
-    const char *module = location.is_inlined ? NULL : find_module(text);
+    const char *module = location.is_inlined ? nullptr : find_module(text);
     if (module) {
         location.module = slice_between(module + 1, slice_end(text) - 1);
         slice_strip_numbered(&location.module, SLICE("+0x"), 16);

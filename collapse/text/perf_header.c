@@ -64,7 +64,7 @@ static void split_before(struct slice line, const char *event, struct perf_heade
 bool perf_event_has_parts(struct slice event)
 {
     slice_strip_suffix(&event, SLICE(":"));
-    return memchr(event.data, ':', event.size) != NULL;
+    return memchr(event.data, ':', event.size) != nullptr;
 }
 
 /* A name such as "tmux: server" has a colon too, but only a tracepoint is followed by free text. */
@@ -136,7 +136,7 @@ static bool is_extra(struct slice word)
 {
     bool is_mode = word.size <= 3;
     for (size_t i = 0; is_mode && i < word.size; i++)
-        is_mode = strchr("KUHGgMESp", word.data[i]) != NULL;
+        is_mode = strchr("KUHGgMESp", word.data[i]) != nullptr;
     bool is_clock = word.size >= 8 && word.data[2] == ':' && word.data[5] == ':';
     bool is_date = word.size == 10 && word.data[4] == '-' && word.data[7] == '-';
     return word.size && (is_mode || ((is_clock || is_date) && byte_is_digit(word.data[0], 10)));

@@ -137,7 +137,7 @@ static struct error *keep_chosen(const struct census *census, struct profile *su
         summary->facts.unit = UNIT_SAMPLES;
     else if (!summary->facts.text[FACT_EVENT])
         summary->facts.unit = UNIT_UNKNOWN;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_waits(struct perf_parser *parser, struct profile *summary)

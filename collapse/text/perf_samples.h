@@ -21,6 +21,6 @@ void perf_add_record(struct perf_parser *parser, const struct perf_sample *sampl
 
 /* For a struct text_format. perf_settle() leaves each parser's share of the chosen event in that
  * parser's profile. */
-MUST_USE struct error *perf_settle(struct text_parser **parsers, unsigned count,
-                                   struct profile *summary);
+[[nodiscard]] struct error *perf_settle(struct text_parser **parsers, unsigned count,
+                                        struct profile *summary);
 void perf_parser_deinit(struct text_parser *base);

@@ -11,7 +11,7 @@ static struct waiter *waiter_for(struct perf_waits *waits, const struct perf_hea
     waits->last_time = MAX(waits->last_time, header->time);
     int32_t tid = perf_parse_task(header->task).tid;
     if (tid <= 0)
-        return NULL;
+        return nullptr;
     uint32_t id = interner_add(&waits->tids, KEY_OF(tid));
     ARRAY_EXTEND(&waits->waiters, (size_t)id + 1);
     return &waits->waiters.items[id];

@@ -28,6 +28,6 @@ void perf_waits_take_record(struct perf_waits *waits, const struct perf_header *
 
 /* Ends the waits that are still going on, and adds them all to `profile`, which is in nanoseconds.
  */
-MUST_USE struct error *perf_waits_finish(struct perf_waits *waits, struct profile *profile);
+[[nodiscard]] struct error *perf_waits_finish(struct perf_waits *waits, struct profile *profile);
 
 void perf_waits_deinit(struct perf_waits *waits);

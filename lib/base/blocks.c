@@ -18,7 +18,7 @@ struct gap {
 
 void blocks_init(struct block_source *source)
 {
-    pthread_mutex_init(&source->lock, NULL);
+    pthread_mutex_init(&source->lock, nullptr);
     source->carried = (struct buffer){0};
     source->offset = 0;
     source->ended = false;
@@ -44,7 +44,7 @@ static struct error *read_more(struct block_source *source, struct buffer *stora
     TRY(input_read(source->input, buffer_room(storage, size), size, &got));
     storage->size += got;
     source->ended = got < size;
-    return NULL;
+    return nullptr;
 }
 
 /* `text` starts at the source's offset. */
@@ -61,7 +61,7 @@ static struct error *check_lines(const struct block_source *source, struct slice
             return error_new("the stack at byte %" PRIu64 " passes the limit of 65,535 frames",
                              source->offset);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Reads until the storage holds a whole record, and sets `*end` to where the last one ends. */
@@ -82,7 +82,7 @@ static struct error *read_records(struct block_source *source, struct block *blo
         *end = source->last_boundary(source->context, slice_skip(buffer_slice(storage), known));
         if (*end) {
             *end += known;
-            return NULL;
+            return nullptr;
         }
         if (gap->size) {
             TRY(fill_gap(source, block, gap));
@@ -93,7 +93,7 @@ static struct error *read_records(struct block_source *source, struct block *blo
         }
     }
     *end = storage->size;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *cut_block(struct block_source *source, struct block *block, struct gap *gap)
@@ -112,7 +112,7 @@ static struct error *cut_block(struct block_source *source, struct block *block,
     block->text = slice_take(buffer_slice(storage), end);
     block->offset = source->offset;
     source->offset += end;
-    return NULL;
+    return nullptr;
 }
 
 struct error *blocks_next(struct block_source *source, struct block *block)
@@ -120,8 +120,8 @@ struct error *blocks_next(struct block_source *source, struct block *block)
     struct gap gap = {0};
     block->text = SLICE("");
     pthread_mutex_lock(&source->lock);
-    struct error *error = source->ended ? NULL : cut_block(source, block, &gap);
-    source->ended |= error != NULL;
+    struct error *error = source->ended ? nullptr : cut_block(source, block, &gap);
+    source->ended |= error != nullptr;
     pthread_mutex_unlock(&source->lock);
 
     if (!error && gap.size && (error = fill_gap(source, block, &gap)))

@@ -38,7 +38,7 @@ void blocks_init(struct block_source *source);
 void blocks_deinit(struct block_source *source);
 
 /* Replaces `block` with the next one, which is empty at the end. An error ends the source. */
-MUST_USE struct error *blocks_next(struct block_source *source, struct block *block);
+[[nodiscard]] struct error *blocks_next(struct block_source *source, struct block *block);
 
 /* Ends the source early. */
 void blocks_stop(struct block_source *source);

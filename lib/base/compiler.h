@@ -1,7 +1,7 @@
 /* Short names for compiler extensions and the smallest common macros. */
 #pragma once
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h> /* MIN and MAX */
@@ -9,10 +9,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define MUST_USE __attribute__((warn_unused_result))
 #define NEVER_NULL __attribute__((returns_nonnull))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-#define UNUSED __attribute__((unused))
 
 #define CACHE_LINE 64
 

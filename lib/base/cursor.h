@@ -6,7 +6,7 @@
 
 #include "lib/base/slice.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied, not swapped");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied, not swapped");
 
 struct cursor {
     struct slice rest;
@@ -33,7 +33,7 @@ static inline struct slice cursor_bytes(struct cursor *cursor, uint64_t count)
 static inline struct slice cursor_array(struct cursor *cursor, uint64_t count, size_t size)
 {
     uint64_t bytes;
-    return cursor_bytes(cursor, __builtin_mul_overflow(count, size, &bytes) ? UINT64_MAX : bytes);
+    return cursor_bytes(cursor, ckd_mul(&bytes, count, size) ? UINT64_MAX : bytes);
 }
 
 /* An unsigned number of 1 to 8 bytes. */
@@ -83,6 +83,7 @@ static inline uint64_t cursor_varint(struct cursor *cursor)
 /* A string that ends in NUL. The NUL is consumed and left out of the slice. */
 static inline struct slice cursor_string(struct cursor *cursor)
 {
-    size_t length = cursor->rest.size ? strnlen(cursor->rest.data, cursor->rest.size) : 0;
+    struct slice rest = cursor->rest;
+    size_t length = slice_split(&rest, '\0').size;
     return slice_take(cursor_bytes(cursor, length + 1), length);
 }

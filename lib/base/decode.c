@@ -55,7 +55,7 @@ static const char *step_gzip(struct decoder *decoder, struct slice *packed)
     *packed = slice_skip(*packed, packed->size - stream->avail_in);
     decoder->ready = slice_between(decoder->plain, (char *)stream->next_out);
     decoder->is_whole = status == Z_STREAM_END;
-    return status >= Z_OK || status == Z_BUF_ERROR ? NULL : stream->msg ?: zError(status);
+    return status >= Z_OK || status == Z_BUF_ERROR ? nullptr : stream->msg ?: zError(status);
 }
 
 static void end_gzip(struct decoder *decoder)
@@ -68,7 +68,7 @@ static bool start_zstd(struct decoder *decoder)
     decoder->zstd = ZSTD_createDStream();
     if (decoder->zstd)
         ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, ZSTD_LONG_WINDOW);
-    return decoder->zstd != NULL;
+    return decoder->zstd != nullptr;
 }
 
 static const char *step_zstd(struct decoder *decoder, struct slice *packed)
@@ -79,7 +79,7 @@ static const char *step_zstd(struct decoder *decoder, struct slice *packed)
     *packed = slice_skip(*packed, in.pos);
     decoder->ready = (struct slice){decoder->plain, out.pos};
     decoder->is_whole = status == 0;
-    return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
+    return ZSTD_isError(status) ? ZSTD_getErrorName(status) : nullptr;
 }
 
 static void end_zstd(struct decoder *decoder)
@@ -100,7 +100,7 @@ static const char *step_utf16(struct decoder *decoder, struct slice *packed)
     size_t status = iconv(decoder->utf16, (char **)&packed->data, &packed->size, &out, &room);
     decoder->ready = slice_between(decoder->plain, out);
     decoder->is_whole = packed->size == 0;
-    return status == (size_t)-1 && errno == EILSEQ ? "half of a surrogate pair" : NULL;
+    return status == (size_t)-1 && errno == EILSEQ ? "half of a surrogate pair" : nullptr;
 }
 
 static void end_utf16(struct decoder *decoder)
@@ -124,7 +124,7 @@ static struct error *decode_more(struct decoder *decoder)
         struct slice packed;
         TRY(input_peek(&decoder->source, PACKED_BLOCK, &packed));
         if (packed.size == 0 && decoder->is_whole)
-            return NULL;
+            return nullptr;
         size_t offered = packed.size;
         const char *fault = decoder->codec->step(decoder, &packed);
         if (fault)
@@ -133,7 +133,7 @@ static struct error *decode_more(struct decoder *decoder)
             return error_new("the %s data is cut short", name);
         input_consume(&decoder->source, offered - packed.size);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_decoded(struct input_filter *filter, char *into, size_t size, size_t *got)
@@ -148,7 +148,7 @@ static struct error *read_decoded(struct input_filter *filter, char *into, size_
         *got += part.size;
         decoder->ready = slice_skip(decoder->ready, part.size);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void close_decoder(struct input_filter *filter)
@@ -170,7 +170,7 @@ static struct error *add_decoder(struct input *input, const struct codec *codec)
     }
     decoder->source = *input;
     *input = (struct input){.name = input->name, .fd = -1, .filter = &decoder->filter};
-    return NULL;
+    return nullptr;
 }
 
 struct error *input_decode(struct input *input)
@@ -185,5 +185,5 @@ struct error *input_decode(struct input *input)
     TRY(input_peek(input, mark.size, &head));
     if (slice_equal(head, mark))
         input_consume(input, mark.size);
-    return NULL;
+    return nullptr;
 }

@@ -5,4 +5,4 @@
 
 /* Makes `input` yield what is inside gzip or zstd, turn UTF-16 that has a byte order mark into
  * UTF-8, and drop the mark. Any other input is left as it is. */
-MUST_USE struct error *input_decode(struct input *input);
+[[nodiscard]] struct error *input_decode(struct input *input);

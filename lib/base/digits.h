@@ -48,8 +48,8 @@ static inline bool slice_to_number(struct slice text, uint64_t *number)
 {
     uint64_t value = 0;
     for (size_t i = 0; i < text.size; i++)
-        if (!byte_is_digit(text.data[i], 10) || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, (unsigned)(text.data[i] - '0'), &value))
+        if (!byte_is_digit(text.data[i], 10) || ckd_mul(&value, value, 10) ||
+            ckd_add(&value, value, (unsigned)(text.data[i] - '0')))
             return false;
     *number = value;
     return text.size > 0;

@@ -43,7 +43,7 @@ struct error *error_system(int system_code, const char *format, ...)
 struct error *error_context(struct error *error, const char *format, ...)
 {
     if (!error)
-        return NULL;
+        return nullptr;
     va_list arguments;
     va_start(arguments, format);
     prepend(error, format, arguments);

@@ -10,17 +10,18 @@ struct error {
     int system_code; /* the errno behind it, or 0 */
 };
 
-MUST_USE NEVER_NULL PRINTF_LIKE(1) struct error *error_new(const char *format, ...);
+[[nodiscard]] NEVER_NULL PRINTF_LIKE(1) struct error *error_new(const char *format, ...);
 
 /* The message is followed by ": " and the text of `system_code`. */
-MUST_USE NEVER_NULL PRINTF_LIKE(2) struct error *error_system(int system_code, const char *format,
-                                                              ...);
+[[nodiscard]] NEVER_NULL PRINTF_LIKE(2) struct error *error_system(int system_code,
+                                                                   const char *format, ...);
 
 /* Puts "CONTEXT: " before the message and returns the same error. NULL stays NULL. */
-MUST_USE PRINTF_LIKE(2) struct error *error_context(struct error *error, const char *format, ...);
+[[nodiscard]] PRINTF_LIKE(2) struct error *error_context(struct error *error, const char *format,
+                                                         ...);
 
 /* Returns `first` if there is one, freeing `second`; otherwise `second`. */
-MUST_USE struct error *error_first(struct error *first, struct error *second);
+[[nodiscard]] struct error *error_first(struct error *first, struct error *second);
 
 void error_free(struct error *error);
 

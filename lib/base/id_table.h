@@ -28,7 +28,7 @@ static inline uint32_t hash_number(uint64_t key)
 
 static inline const struct id_slot *id_table_slot(const struct id_table *table, size_t position)
 {
-    return table->slots ? &table->slots[position & table->mask] : NULL;
+    return table->slots ? &table->slots[position & table->mask] : nullptr;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `slot` is declared here */

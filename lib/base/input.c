@@ -32,7 +32,7 @@ struct error *input_open(struct input *input, const char *path)
     if (fd < 0)
         return error_system(errno, "cannot read %s", name);
     input_adopt(input, fd, name);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *shrank(void)
@@ -55,7 +55,7 @@ static struct error *read_descriptor(struct input *input, char *into, size_t siz
             struct stat status;
             bool is_shorter = input->position < input->size && fstat(input->fd, &status) == 0 &&
                               (uint64_t)status.st_size != input->size;
-            return is_shorter ? shrank() : NULL;
+            return is_shorter ? shrank() : nullptr;
         }
         if (count > 0) {
             *got += (size_t)count;
@@ -66,14 +66,14 @@ static struct error *read_descriptor(struct input *input, char *into, size_t siz
             return error_system(errno, "cannot read");
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Fills `into` from `*got` up to `size`. */
 static struct error *fill(struct input *input, char *into, size_t size, size_t *got)
 {
     if (input->ended || *got >= size)
-        return NULL;
+        return nullptr;
     size_t more = 0;
     struct error *error = input->filter
                               ? input->filter->read(input->filter, into + *got, size - *got, &more)
@@ -100,7 +100,7 @@ struct error *input_peek(struct input *input, size_t size, struct slice *head)
         TRY(fill(input, input->ahead.data, size, &input->ahead.size));
     }
     *head = slice_take(peeked(input), size);
-    return NULL;
+    return nullptr;
 }
 
 struct error *input_read(struct input *input, void *into, size_t size, size_t *got)
@@ -133,7 +133,7 @@ struct error *input_read_at(const struct input *input, void *into, size_t size, 
         else if (errno != EINTR)
             return error_system(errno, "cannot read");
     }
-    return NULL;
+    return nullptr;
 }
 
 void input_close(struct input *input)

@@ -32,14 +32,14 @@ struct input {
 };
 
 /* `path` "-" is standard input. `path` must outlive the input. */
-MUST_USE struct error *input_open(struct input *input, const char *path);
+[[nodiscard]] struct error *input_open(struct input *input, const char *path);
 
 /* Reads from `fd`, which the input now owns. `name` must outlive the input. */
 void input_adopt(struct input *input, int fd, const char *name);
 
 /* Sets `*head` to the next `size` bytes, or all that remain, without consuming them. They are valid
  * until the next call. */
-MUST_USE struct error *input_peek(struct input *input, size_t size, struct slice *head);
+[[nodiscard]] struct error *input_peek(struct input *input, size_t size, struct slice *head);
 
 /* Consumes bytes that the last peek gave. */
 static inline void input_consume(struct input *input, size_t size)
@@ -49,14 +49,14 @@ static inline void input_consume(struct input *input, size_t size)
 
 /* Reads `size` bytes into `into`. `*got` is less only at the end of the input. A file that shrinks
  * meanwhile is an error. */
-MUST_USE struct error *input_read(struct input *input, void *into, size_t size, size_t *got);
+[[nodiscard]] struct error *input_read(struct input *input, void *into, size_t size, size_t *got);
 
 /* Steps over the next `size` bytes and sets `*position` to where they are, if input_read_at() can
  * fetch them later. That lets several threads copy from one file at once. */
 bool input_defer(struct input *input, size_t size, uint64_t *position);
 
 /* Any thread may call this at any time. */
-MUST_USE struct error *input_read_at(const struct input *input, void *into, size_t size,
-                                     uint64_t position);
+[[nodiscard]] struct error *input_read_at(const struct input *input, void *into, size_t size,
+                                          uint64_t position);
 
 void input_close(struct input *input);

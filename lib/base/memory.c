@@ -39,7 +39,7 @@ static void *checked(void *block)
 static size_t size_of(size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX - HUGE_PAGE)
+    if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX - HUGE_PAGE)
         memory_exhausted();
     return MAX(bytes, 1);
 }

@@ -18,7 +18,7 @@ typedef void exhaustion_handler(void);
 exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler);
 
 /* For when another library's allocation fails. */
-_Noreturn void memory_exhausted(void);
+[[noreturn]] void memory_exhausted(void);
 
 NEVER_NULL void *memory_new(size_t count, size_t size);
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
@@ -34,7 +34,7 @@ NEVER_NULL void *memory_grow(void *block, size_t *capacity, size_t needed, size_
  * the array's address and evaluate it more than once. */
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
-        __typeof__(type) *items;                                                                   \
+        typeof(type) *items;                                                                       \
         size_t count, capacity;                                                                    \
     }
 
@@ -66,4 +66,4 @@ NEVER_NULL void *memory_grow(void *block, size_t *capacity, size_t needed, size_
                         : (void)0)
 
 #define ARRAY_FREE(array)                                                                          \
-    (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
+    (free((array)->items), (array)->items = nullptr, (void)((array)->count = (array)->capacity = 0))

@@ -49,7 +49,7 @@ static char *follow_links(const char *path)
         if (slice_starts_with(slice_of(target), SLICE("/dev/fd/")) ||
             slice_starts_with(slice_of(target), SLICE("/proc/"))) {
             free(target);
-            return NULL;
+            return nullptr;
         }
         char link[PATH_MAX];
         ssize_t size = readlink(target, link, sizeof link);
@@ -71,7 +71,7 @@ static int create_temporary(struct output *output, mode_t mode)
         output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (output->fd >= 0) {
             output->temporary = path;
-            replace_temporary(NULL, path);
+            replace_temporary(nullptr, path);
             return 0;
         }
         int failure = errno;
@@ -94,7 +94,7 @@ static int open_path(struct output *output, const char *path, mode_t mode, bool 
     if (exists && access(path, W_OK) != 0)
         return errno;
 
-    output->target = !exists || S_ISREG(old.st_mode) ? follow_links(path) : NULL;
+    output->target = !exists || S_ISREG(old.st_mode) ? follow_links(path) : nullptr;
     if (!output->target) {
         if (only_check && exists)
             return 0;
@@ -104,7 +104,7 @@ static int open_path(struct output *output, const char *path, mode_t mode, bool 
     int failure = create_temporary(output, mode);
     if (!failure && exists && (mode & 077)) {
         /* Only root may give a file away; anyone else becomes the owner of what they write. */
-        UNUSED int ignored = fchown(output->fd, old.st_uid, old.st_gid);
+        [[maybe_unused]] int ignored = fchown(output->fd, old.st_uid, old.st_gid);
         fchmod(output->fd, old.st_mode & 0777);
     }
     return failure;
@@ -122,7 +122,8 @@ static struct error *start(struct output *output, const char *path, mode_t mode,
     else if ((output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
         failure = errno;
 
-    struct error *error = failure ? error_system(failure, "cannot write %s", output->name) : NULL;
+    struct error *error =
+        failure ? error_system(failure, "cannot write %s", output->name) : nullptr;
     if (error || only_check)
         output_discard(output);
     return error;
@@ -176,9 +177,9 @@ void output_write(struct output *output, struct slice bytes)
 
 static void forget_temporary(struct output *output)
 {
-    replace_temporary(output->temporary, NULL);
+    replace_temporary(output->temporary, nullptr);
     free(output->temporary);
-    output->temporary = NULL;
+    output->temporary = nullptr;
 }
 
 struct error *output_commit(struct output *output)
@@ -194,7 +195,7 @@ struct error *output_commit(struct output *output)
             output->failure = errno;
     }
     struct error *error =
-        output->failure ? error_system(output->failure, "cannot write %s", output->name) : NULL;
+        output->failure ? error_system(output->failure, "cannot write %s", output->name) : nullptr;
     output_discard(output);
     return error;
 }

@@ -26,10 +26,10 @@ struct output {
 
 /* `path` "-" is standard output. `mode` is for a new file, before the umask; an existing file's
  * mode is kept unless `mode` is private to the owner. */
-MUST_USE struct error *output_open(struct output *output, const char *path, mode_t mode);
+[[nodiscard]] struct error *output_open(struct output *output, const char *path, mode_t mode);
 
 /* Says whether output_open() would work, and leaves nothing behind. */
-MUST_USE struct error *output_check(const char *path);
+[[nodiscard]] struct error *output_check(const char *path);
 
 /* An output that only collects its bytes in `buffer`. End it with output_discard(). */
 void output_init_memory(struct output *output);
@@ -48,7 +48,7 @@ static inline void output_drain(struct output *output)
 void output_write(struct output *output, struct slice bytes);
 
 /* Finishes the file and frees the output, whether or not that works. */
-MUST_USE struct error *output_commit(struct output *output);
+[[nodiscard]] struct error *output_commit(struct output *output);
 
 /* Frees the output and leaves the destination as it was. */
 void output_discard(struct output *output);

@@ -96,7 +96,7 @@ static inline bool slice_strip_suffix(struct slice *slice, struct slice suffix)
 /* The first place where `needle` occurs, or NULL. */
 static inline const char *slice_find(struct slice slice, struct slice needle)
 {
-    return slice.size ? memmem(slice.data, slice.size, needle.data, needle.size) : NULL;
+    return slice.size ? memmem(slice.data, slice.size, needle.data, needle.size) : nullptr;
 }
 
 /* The last place where `byte` occurs, or NULL. */
@@ -105,14 +105,14 @@ static inline const char *slice_find_last(struct slice slice, char byte)
     for (size_t i = slice.size; i > 0; i--)
         if (slice.data[i - 1] == byte)
             return slice.data + i - 1;
-    return NULL;
+    return nullptr;
 }
 
 /* Returns what precedes the first `separator` (everything if there is none), and moves `*rest`
  * past the separator. */
 static inline struct slice slice_split(struct slice *rest, char separator)
 {
-    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    const char *found = rest->size ? memchr(rest->data, separator, rest->size) : nullptr;
     struct slice field = found ? slice_between(rest->data, found) : *rest;
     *rest = slice_skip(*rest, field.size + 1);
     return field;

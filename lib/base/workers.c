@@ -31,16 +31,16 @@ struct error *worker_start(pthread_t *thread, void *(*run)(void *), void *argume
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     int failure = pthread_create(thread, &attributes, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     pthread_attr_destroy(&attributes);
-    return failure ? error_system(failure, "cannot start a thread") : NULL;
+    return failure ? error_system(failure, "cannot start a thread") : nullptr;
 }
 
 static void *run_worker(void *argument)
 {
     struct worker *worker = argument;
     worker->work(worker->context, worker->index);
-    return NULL;
+    return nullptr;
 }
 
 void workers_run(unsigned count, void (*work)(void *context, unsigned index), void *context)
@@ -54,7 +54,7 @@ void workers_run(unsigned count, void (*work)(void *context, unsigned index), vo
     }
     for (unsigned i = 0; i < count; i++) {
         if (workers[i].started)
-            pthread_join(workers[i].thread, NULL);
+            pthread_join(workers[i].thread, nullptr);
         else
             work(context, i);
     }

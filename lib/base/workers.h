@@ -14,7 +14,7 @@ unsigned workers_available(void);
 void workers_run(unsigned count, void (*work)(void *context, unsigned index), void *context);
 
 /* Starts a thread that takes no asynchronous signals, which leaves those to the main thread. */
-MUST_USE struct error *worker_start(pthread_t *thread, void *(*run)(void *), void *argument);
+[[nodiscard]] struct error *worker_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* As pthread_cond_wait(), but returns by the time that clock_now() reaches `time`. */
 void worker_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t time);

@@ -31,7 +31,7 @@ static double measure_cycle_length(void)
 {
     struct reading first = read_both_clocks(), last;
     do {
-        nanosleep(&(struct timespec){.tv_nsec = CALIBRATION_NANOSECONDS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = CALIBRATION_NANOSECONDS}, nullptr);
         last = read_both_clocks();
     } while (last.nanoseconds - first.nanoseconds < CALIBRATION_NANOSECONDS);
     return (double)(last.nanoseconds - first.nanoseconds) / (double)(last.cycles - first.cycles);

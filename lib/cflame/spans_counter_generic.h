@@ -1,7 +1,6 @@
 /* For CPUs whose cycle counter is not used. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 static inline bool spans_counter_is_invariant(void)

@@ -60,7 +60,7 @@ static int write_quietly(int descriptor, const char *bytes, size_t size)
         sigaddset(&fatal, raised);
         sigwait(&fatal, &raised);
     }
-    pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &old_mask, nullptr);
     return error;
 }
 

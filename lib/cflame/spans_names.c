@@ -19,7 +19,7 @@ static bool add_naming(struct spans_names *names, cflame_string first, uint32_t 
         uint32_t room = names->naming_room ? 2 * names->naming_room : 64;
         void *grown = room > names->naming_room
                           ? realloc(names->namings, room * sizeof *names->namings)
-                          : NULL;
+                          : nullptr;
         if (!grown)
             return false;
         names->namings = grown;
@@ -28,7 +28,7 @@ static bool add_naming(struct spans_names *names, cflame_string first, uint32_t 
     char *copy = strdup(text);
     if (copy)
         names->namings[names->naming_count++] = (struct spans_naming){first, count, copy};
-    return copy != NULL;
+    return copy != nullptr;
 }
 
 /* Returns the slot that holds `text`, or the empty one where it belongs. */

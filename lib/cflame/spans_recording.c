@@ -60,7 +60,7 @@ static void unlock(void)
     int host_errno = process.host_errno, cancel_state = process.host_cancel_state;
     pthread_mutex_unlock(&mutex);
     is_inside = false;
-    pthread_setcancelstate(cancel_state, NULL);
+    pthread_setcancelstate(cancel_state, nullptr);
     errno = host_errno;
 }
 
@@ -127,7 +127,7 @@ static void end_thread(void *buffer)
 {
     lock();
     retire_buffer(buffer);
-    spans_own_buffer = NULL;
+    spans_own_buffer = nullptr;
     unlock();
 }
 
@@ -137,7 +137,7 @@ static struct spans_buffer *add_buffer(void)
     if (!buffer || (process.has_key && pthread_setspecific(process.thread_end, buffer) != 0)) {
         free(buffer);
         keep_error(ENOMEM);
-        return NULL;
+        return nullptr;
     }
     buffer->thread = spans_thread_id();
     buffer->next = process.buffers;

@@ -34,7 +34,7 @@ struct spans_buffer {
 };
 
 /* Initial-exec saves a call in every span. */
-#define SPANS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define SPANS_THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 extern SPANS_THREAD_LOCAL struct spans_buffer *spans_own_buffer;
 extern _Atomic bool spans_count_cycles;

@@ -1,7 +1,6 @@
 /* What spans need to know about the operating system. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 uint32_t spans_thread_id(void);

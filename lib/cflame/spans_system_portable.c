@@ -8,7 +8,7 @@ extern char *__progname; /* the BSDs, macOS and glibc all have it */
 uint32_t spans_thread_id(void)
 {
     static _Atomic uint32_t count;
-    static _Thread_local uint32_t id;
+    static thread_local uint32_t id;
     if (!id)
         id = ++count;
     return id;

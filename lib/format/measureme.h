@@ -9,10 +9,9 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are copied, not swapped");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are copied, not swapped");
 
 enum {
     MEASUREME_VERSION = 9,
@@ -78,7 +77,7 @@ struct measureme_mapping {
 #define MEASUREME_WALL_TIME "wall-time"
 #define MEASUREME_METADATA_FORMAT                                                                  \
     "{ \"start_time\": %llu, \"process_id\": %d, \"cmd\": \"%s\", \"counter\": { \"name\": "       \
-    "\"" MEASUREME_WALL_TIME "\", \"units\": [[\"ns\", 1], [\"μs\", 1000], [\"ms\", 1000000], "   \
+    "\"" MEASUREME_WALL_TIME "\", \"units\": [[\"ns\", 1], [\"μs\", 1000], [\"ms\", 1000000], "    \
     "[\"s\", 1000000000]] } }"
 
 /* An event holds two numbers of 48 bits. They are an interval's start and end, in nanoseconds,
@@ -95,7 +94,7 @@ struct measureme_event {
     uint16_t second_high, first_high;
 };
 
-_Static_assert(sizeof(struct measureme_event) == 32, "events have no padding");
+static_assert(sizeof(struct measureme_event) == 32, "events have no padding");
 
 static inline struct measureme_event measureme_event(uint64_t kind, uint64_t id, uint32_t thread,
                                                      uint64_t first, uint64_t second)

@@ -61,7 +61,7 @@ struct error *perf_framer_next(struct perf_framer *framer, struct slice *bytes,
         static const struct perf_preamble expected = {PERF_MAGIC, sizeof expected};
         struct slice preamble = look_ahead(framer, bytes, sizeof expected);
         if (preamble.size == 0)
-            return NULL;
+            return nullptr;
         if (!slice_equal(preamble, KEY_OF(expected)))
             return error_new("the stream does not start as perf's does");
         consume(framer, bytes, preamble.size);
@@ -74,7 +74,7 @@ struct error *perf_framer_next(struct perf_framer *framer, struct slice *bytes,
 
     struct slice header = look_ahead(framer, bytes, sizeof(struct perf_header));
     if (header.size == 0)
-        return NULL;
+        return nullptr;
     size_t size = perf_header_of(header).size;
     if (size < sizeof(struct perf_header))
         return error_new("the record at offset %" PRIu64 " is damaged: its size is %zu",
@@ -84,7 +84,7 @@ struct error *perf_framer_next(struct perf_framer *framer, struct slice *bytes,
         consume(framer, bytes, size);
         framer->to_skip = payload_after(*record);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool perf_framer_is_cut_short(const struct perf_framer *framer)
@@ -112,7 +112,7 @@ struct error *perf_events_add(struct perf_events *events, struct slice body)
         events->event_by_id.items[index] = (uint32_t)events->attributes.count;
     }
     ARRAY_PUSH(&events->attributes, attribute);
-    return NULL;
+    return nullptr;
 }
 
 int perf_events_find_id(const struct perf_events *events, uint64_t id)

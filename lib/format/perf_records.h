@@ -19,8 +19,8 @@ struct perf_framer {
 
 /* Takes the next whole record, with its header, off `*bytes`. It is valid until the next call, and
  * empty once `*bytes` is used up. */
-MUST_USE struct error *perf_framer_next(struct perf_framer *framer, struct slice *bytes,
-                                        struct slice *record);
+[[nodiscard]] struct error *perf_framer_next(struct perf_framer *framer, struct slice *bytes,
+                                             struct slice *record);
 
 /* Whether the bytes so far end inside a record. */
 bool perf_framer_is_cut_short(const struct perf_framer *framer);
@@ -53,7 +53,7 @@ struct perf_events {
 };
 
 /* Adds the event that the body of a PERF_KIND_ATTRIBUTE record describes. */
-MUST_USE struct error *perf_events_add(struct perf_events *events, struct slice body);
+[[nodiscard]] struct error *perf_events_add(struct perf_events *events, struct slice body);
 
 /* Return the number of an event, or -1 if there is no such event. */
 int perf_events_find_id(const struct perf_events *events, uint64_t id);

@@ -20,7 +20,7 @@ static struct error *add_record(struct perf_trimmer *trimmer, struct slice recor
         perf_sample_add_trimmed(out, &sample, record);
     else
         buffer_add(out, record);
-    return NULL;
+    return nullptr;
 }
 
 struct error *perf_trimmer_feed(struct perf_trimmer *trimmer, struct slice bytes,
@@ -38,7 +38,7 @@ struct error *perf_trimmer_feed(struct perf_trimmer *trimmer, struct slice bytes
         if (record.size)
             TRY(add_record(trimmer, record, out));
     }
-    return NULL;
+    return nullptr;
 }
 
 void perf_trimmer_deinit(struct perf_trimmer *trimmer)

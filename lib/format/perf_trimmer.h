@@ -15,7 +15,7 @@ struct perf_trimmer {
 void perf_trimmer_init(struct perf_trimmer *trimmer);
 
 /* Takes the next bytes of the stream, cut anywhere, and appends to `out` what they complete. */
-MUST_USE struct error *perf_trimmer_feed(struct perf_trimmer *trimmer, struct slice bytes,
-                                         struct buffer *out);
+[[nodiscard]] struct error *perf_trimmer_feed(struct perf_trimmer *trimmer, struct slice bytes,
+                                              struct buffer *out);
 
 void perf_trimmer_deinit(struct perf_trimmer *trimmer);

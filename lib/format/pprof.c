@@ -90,10 +90,10 @@ bool pprof_recognise(struct slice head)
 static void *allocate(void *arena, size_t size)
 {
     bool too_much = ((struct arena *)arena)->reserved + size > MOST_UNPACKED_BYTES;
-    return too_much ? NULL : arena_allocate(arena, size);
+    return too_much ? nullptr : arena_allocate(arena, size);
 }
 
-static void keep(UNUSED void *arena, UNUSED void *block)
+static void keep([[maybe_unused]] void *arena, [[maybe_unused]] void *block)
 {
 }
 
@@ -122,7 +122,7 @@ static struct error *gather_tables(const struct pprof_file *file, struct buffer 
         if (field.number != FIELD_SAMPLE)
             buffer_add(tables, field.whole);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *pprof_open(struct pprof_file *file, struct slice bytes)
@@ -142,17 +142,17 @@ struct error *pprof_next_sample(struct pprof_file *file, const Pprof__Sample **s
 {
     struct cursor cursor = cursor_over(file->unread);
     struct field field;
-    *sample = NULL;
+    *sample = nullptr;
     do
         if (!take_field(&cursor, &field))
-            return NULL;
+            return nullptr;
     while (field.number != FIELD_SAMPLE);
     file->unread = cursor.rest;
 
     if (file->sample.reserved > 1 << 20)
         arena_deinit(&file->sample);
     *sample = unpack(&pprof__sample__descriptor, field.payload, &file->sample);
-    return *sample ? NULL : damaged(file, field.whole.data, "damaged");
+    return *sample ? nullptr : damaged(file, field.whole.data, "damaged");
 }
 
 void pprof_close(struct pprof_file *file)

@@ -36,9 +36,10 @@ struct pprof_file {
 
 /* `bytes` must outlive the file. Close it even if this fails. Only the wire format is checked:
  * an index or an id may still refer to nothing. */
-MUST_USE struct error *pprof_open(struct pprof_file *file, struct slice bytes);
+[[nodiscard]] struct error *pprof_open(struct pprof_file *file, struct slice bytes);
 
 /* Sets `*sample` to the next one, which is valid until the next call, or to NULL at the end. */
-MUST_USE struct error *pprof_next_sample(struct pprof_file *file, const Pprof__Sample **sample);
+[[nodiscard]] struct error *pprof_next_sample(struct pprof_file *file,
+                                              const Pprof__Sample **sample);
 
 void pprof_close(struct pprof_file *file);

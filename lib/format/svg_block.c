@@ -66,7 +66,7 @@ struct packing {
     atomic_size_t next;
 };
 
-static void pack_parts(void *context, UNUSED unsigned worker)
+static void pack_parts(void *context, [[maybe_unused]] unsigned worker)
 {
     struct packing *packing = context;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
@@ -108,7 +108,7 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
     }
     buffer_add_string(out, "</metadata>\n");
     free(packing.parts);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns what lies between the next `open` and the `close` after it, and moves `*rest` past that.
@@ -204,7 +204,8 @@ static struct error *unpack_parts(struct buffer *block, struct slice element, si
         return svg_block_damaged("its text has been changed");
     if (block->size != size || size == 0)
         return svg_block_damaged("some of it is missing");
-    return svg_block_is_whole(buffer_slice(block)) ? NULL : svg_block_damaged("a section is cut");
+    return svg_block_is_whole(buffer_slice(block)) ? nullptr
+                                                   : svg_block_damaged("a section is cut");
 }
 
 struct error *svg_block_unpack(struct buffer *block, struct slice file)

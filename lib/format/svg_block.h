@@ -66,13 +66,14 @@ bool svg_block_is_whole(struct slice pairs);
 struct slice svg_block_find(struct slice pairs, const char *name);
 
 /* Appends the block as an XML element. The bytes do not depend on `threads`. */
-MUST_USE struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned threads);
+[[nodiscard]] struct error *svg_block_pack(struct buffer *out, struct slice block,
+                                           unsigned threads);
 
 /* Says whether a file that starts with `head` is SVG or HTML, with or without a block. */
 bool svg_block_is_markup(struct slice head);
 
 /* Finds the element in a whole file, and puts its block in the empty buffer `block`. */
-MUST_USE struct error *svg_block_unpack(struct buffer *block, struct slice file);
+[[nodiscard]] struct error *svg_block_unpack(struct buffer *block, struct slice file);
 
 /* The error for a block that makes no sense. */
-MUST_USE struct error *svg_block_damaged(const char *cause);
+[[nodiscard]] struct error *svg_block_damaged(const char *cause);

@@ -14,7 +14,7 @@ static struct error *align_units(struct profile *differential, const struct prof
         if (facts->wall_clock != run->facts.wall_clock)
             return error_new("cannot compare wall-clock time with CPU time; record both sides "
                              "with --wall, or neither");
-        return NULL;
+        return nullptr;
     }
     if (facts->unit != UNIT_UNKNOWN && run->facts.unit != UNIT_UNKNOWN)
         return error_new("cannot compare %s with the %s of the earlier input; record the same "
@@ -25,7 +25,7 @@ static struct error *align_units(struct profile *differential, const struct prof
                  "holds only if that is the same",
                  facts->unit == UNIT_UNKNOWN ? new_unit.data : unit.data);
     facts->unit = UNIT_UNKNOWN;
-    return NULL;
+    return nullptr;
 }
 
 struct error *align_facts(struct profile *differential, const struct profile *run)
@@ -55,7 +55,7 @@ struct error *align_facts(struct profile *differential, const struct profile *ru
         else if (facts->text[fact] != text)
             facts->text[fact] = 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool align_frame(void *keep_lines, struct profile *profile, struct frame *frame)
@@ -85,7 +85,8 @@ bool has_suffixes(const struct profile *profile)
     return false;
 }
 
-static bool drop_suffix(UNUSED void *context, UNUSED struct profile *profile, struct frame *frame)
+static bool drop_suffix([[maybe_unused]] void *context, [[maybe_unused]] struct profile *profile,
+                        struct frame *frame)
 {
     if (frame->flags & FRAME_SUFFIXED) {
         frame->flags &= ~FRAME_SUFFIXED;
@@ -96,7 +97,7 @@ static bool drop_suffix(UNUSED void *context, UNUSED struct profile *profile, st
 
 void drop_suffixes(struct profile *profile)
 {
-    profile_edit_frames(profile, drop_suffix, NULL);
+    profile_edit_frames(profile, drop_suffix, nullptr);
 }
 
 /* The roots that one side's stacks start at. */
@@ -127,14 +128,15 @@ static void survey_roots(const struct profile *profile, struct roots roots[SIDE_
     free(sides);
 }
 
-static bool rename_thread(void *name, UNUSED struct profile *profile, struct frame *frame)
+static bool rename_thread(void *name, [[maybe_unused]] struct profile *profile, struct frame *frame)
 {
     if (frame->kind == FRAME_THREAD)
         frame->name = *(const string_id *)name;
     return true;
 }
 
-static bool unmark_thread(void *names, UNUSED struct profile *profile, struct frame *frame)
+static bool unmark_thread(void *names, [[maybe_unused]] struct profile *profile,
+                          struct frame *frame)
 {
     if (frame->kind == FRAME_THREAD) {
         ((bool *)names)[frame->name] = true;

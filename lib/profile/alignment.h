@@ -6,7 +6,7 @@
 
 /* Refuses a run that measures something else than the differential does. Otherwise narrows the
  * differential's facts to what is true of both, with a note where that should worry the user. */
-MUST_USE struct error *align_facts(struct profile *differential, const struct profile *run);
+[[nodiscard]] struct error *align_facts(struct profile *differential, const struct profile *run);
 
 /* Takes from each frame what may change although the function does not: its module, the folder of
  * its source, whether it was inlined, and a thread's ids. */

@@ -40,8 +40,8 @@ static inline bool tally_is_empty(struct tally tally)
 /* Returns false if a sum does not fit. */
 static inline bool tally_add(struct tally *sum, struct tally more)
 {
-    bool weight_overflowed = __builtin_add_overflow(sum->weight, more.weight, &sum->weight);
-    return !__builtin_add_overflow(sum->samples, more.samples, &sum->samples) && !weight_overflowed;
+    bool weight_overflowed = ckd_add(&sum->weight, sum->weight, more.weight);
+    return !ckd_add(&sum->samples, sum->samples, more.samples) && !weight_overflowed;
 }
 
 void call_tree_init(struct call_tree *tree);

@@ -165,7 +165,7 @@ static struct error *take_means(struct comparison *comparison)
     long double filtered = mean_units * weights_per_unit(profile) - profile->tree.total.weight;
     profile->facts.quality[QUALITY_FILTERED] = filtered >= 1 ? (uint64_t)roundl(filtered) : 0;
     profile->facts.quality[QUALITY_LOST] = sides[SIDE_BEFORE].lost + sides[SIDE_AFTER].lost;
-    return NULL;
+    return nullptr;
 }
 
 struct error *comparison_finish(struct comparison *comparison)
@@ -184,7 +184,7 @@ struct error *comparison_finish(struct comparison *comparison)
     comparison->total = change_of(comparison, before->total, after->total, SCRUTINY_TOTAL);
     list_changes(comparison, thread_names);
     free(thread_names);
-    return NULL;
+    return nullptr;
 }
 
 struct error *comparison_of_columns(struct comparison *comparison,

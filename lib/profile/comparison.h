@@ -54,14 +54,14 @@ void comparison_deinit(struct comparison *comparison);
 
 /* Leaves `run` fit only for profile_deinit(). It is refused if it is a differential, or measures
  * something else than the earlier runs. */
-MUST_USE struct error *comparison_add(struct comparison *comparison, enum side side,
-                                      struct profile *run);
+[[nodiscard]] struct error *comparison_add(struct comparison *comparison, enum side side,
+                                           struct profile *run);
 
-MUST_USE struct error *comparison_finish(struct comparison *comparison);
+[[nodiscard]] struct error *comparison_finish(struct comparison *comparison);
 
 /* Adds the columns of a differential as one run a side, and finishes. */
-MUST_USE struct error *comparison_of_columns(struct comparison *comparison,
-                                             const struct profile *differential);
+[[nodiscard]] struct error *comparison_of_columns(struct comparison *comparison,
+                                                  const struct profile *differential);
 
 /* What a side's figures are a part of. When normalising, that is the same for both. */
 static inline double comparison_whole(const struct comparison *comparison, enum side side)

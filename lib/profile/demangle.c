@@ -31,7 +31,8 @@ static void add_piece(const char *piece, size_t size, void *context)
 
 typedef int demangler(const char *symbol, int options, demangle_callbackref add, void *sink);
 
-static int demangle_d(const char *symbol, int options, UNUSED demangle_callbackref add, void *sink)
+static int demangle_d(const char *symbol, int options, [[maybe_unused]] demangle_callbackref add,
+                      void *sink)
 {
     char *text = dlang_demangle(symbol, options);
     if (!text)

@@ -50,7 +50,7 @@ struct error *differential_add(struct profile *differential, enum side side, str
 {
     if (!differential->facts.differential) {
         adopt(differential, side, run);
-        return NULL;
+        return nullptr;
     }
     profile_rescale(differential, run->facts.scale);
     profile_rescale(run, differential->facts.scale);
@@ -166,7 +166,7 @@ struct error *differential_resize(struct profile *differential,
     for (enum side side = 0; side < SIDE_COUNT; side++)
         factors[side] = sums[side] ? totals[side] / sums[side] : 1;
     if (factors[SIDE_BEFORE] == 1 && factors[SIDE_AFTER] == 1)
-        return NULL;
+        return nullptr;
     if (largest >= 0x1p64L)
         return error_new("the scaled weights pass the limit of 2^64 - 1");
 
@@ -180,7 +180,7 @@ struct error *differential_resize(struct profile *differential,
     for (enum side side = 0; side < SIDE_COUNT; side++)
         factors[side] *= boost;
     multiply(differential, factors);
-    return NULL;
+    return nullptr;
 }
 
 void differential_extract(struct profile *plain, const struct profile *differential, enum side side)

@@ -11,13 +11,13 @@ enum side {
 
 /* Adds the stacks of `run`, a plain profile, to one column, and leaves `run` fit only for
  * profile_deinit(). The first run also gives its facts. Timelines and notes are left out. */
-MUST_USE struct error *differential_add(struct profile *differential, enum side side,
-                                        struct profile *run);
+[[nodiscard]] struct error *differential_add(struct profile *differential, enum side side,
+                                             struct profile *run);
 
 /* Multiplies each column's weights by a factor, so that they add up to its new total, which is in
  * the profile's present scale. Light stacks get decimal places rather than being rounded away. */
-MUST_USE struct error *differential_resize(struct profile *differential,
-                                           const long double totals[SIDE_COUNT]);
+[[nodiscard]] struct error *differential_resize(struct profile *differential,
+                                                const long double totals[SIDE_COUNT]);
 
 /* Initialises `plain` with one column. */
 void differential_extract(struct profile *plain, const struct profile *differential,

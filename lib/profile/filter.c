@@ -113,7 +113,7 @@ struct error *profile_keep_window(struct profile *profile, struct time_window wi
 {
     size_t count = profile->timeline.count;
     if (profile_is_empty(profile))
-        return NULL;
+        return nullptr;
     /* Inputs without times sort first, and would make up the whole of every window from 0. */
     uint64_t origin = count ? profile->timeline.items[0].time : 0, span = 0, weight = 0;
     for (const struct moment *moment = profile->timeline.items; count--; moment++) {
@@ -137,5 +137,5 @@ struct error *profile_keep_window(struct profile *profile, struct time_window wi
     uint64_t end = MIN(window.to, MAX(span, facts->duration));
     facts->duration = end - MIN(window.from, end);
     facts->start += facts->start ? window.from : 0;
-    return NULL;
+    return nullptr;
 }

@@ -18,4 +18,4 @@ struct time_window {
 
 /* Keeps only what happened within the window; blocked time that crosses an edge is cut there. The
  * timeline must be sorted. Fails unless the profile has the times of its samples. */
-MUST_USE struct error *profile_keep_window(struct profile *profile, struct time_window window);
+[[nodiscard]] struct error *profile_keep_window(struct profile *profile, struct time_window window);

@@ -73,7 +73,7 @@ static struct tally *sum_once(const struct function_table *table, node_creditor 
 }
 
 static function_id credit_itself(const struct function_table *table, node_id node,
-                                 UNUSED function_id subject)
+                                 [[maybe_unused]] function_id subject)
 {
     return function_at(table, node);
 }

@@ -50,7 +50,7 @@ static struct error *check_compatible(const struct profile *into, const struct p
     /* Folded text may be in any unit, so it is taken on trust. */
     if (into->facts.unit == UNIT_UNKNOWN || from->facts.unit == UNIT_UNKNOWN ||
         slice_equal(profile_unit(into), profile_unit(from)))
-        return NULL;
+        return nullptr;
     return error_new("cannot add weights in %s to weights in %s; --weight samples counts both in "
                      "samples",
                      profile_unit(from).data, profile_unit(into).data);
@@ -130,10 +130,10 @@ struct error *profile_merge(struct profile *into, struct profile *from)
         *from = empty;
         from->notes = into->notes;
         into->notes = empty.notes;
-        return NULL;
+        return nullptr;
     }
     if (profile_is_empty(from))
-        return NULL;
+        return nullptr;
     TRY(check_compatible(into, from));
     profile_rescale(into, from->facts.scale);
     profile_rescale(from, into->facts.scale);

@@ -14,4 +14,4 @@ node_id *profile_import_nodes(struct profile *into, const struct profile *from);
 
 /* Adds the stacks, facts, timeline and notes of `from` to `into`, and leaves `from` fit only for
  * profile_deinit(). Profiles in different units are refused. */
-MUST_USE struct error *profile_merge(struct profile *into, struct profile *from);
+[[nodiscard]] struct error *profile_merge(struct profile *into, struct profile *from);

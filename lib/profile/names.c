@@ -35,7 +35,7 @@ static bool is_qualifiers(struct slice text)
 static struct slice without_arguments(struct slice name)
 {
     const char *end = slice_end(name);
-    const char *open = NULL, *after = end;
+    const char *open = nullptr, *after = end;
     size_t depth = 0;
     for (const char *at = memchr(name.data, '(', name.size); at && at < end; at++) {
         if (*at == '(' && depth++ == 0)
@@ -167,7 +167,7 @@ static string_id name_of_method(struct profile *profile, struct slice symbol)
     /* As in other tools' output, a class outside any package keeps its "L". */
     struct slice method = slice_split(&symbol, '(');
     return name_verbatim(profile,
-                         slice_skip(method, memchr(method.data, '/', method.size) != NULL));
+                         slice_skip(method, memchr(method.data, '/', method.size) != nullptr));
 }
 
 /* Takes the outermost method off an inline chain. Other languages' arrows follow a blank or the

@@ -65,8 +65,9 @@ void outline_init(struct outline *outline, const struct profile *profile,
     size_t most = profile->tree.nodes.count;
     *outline = (struct outline){
         .rows = memory_new(most, sizeof *outline->rows),
-        .baseline = profile->facts.differential ? memory_zeroed(most, sizeof(struct tally)) : NULL,
-        .row_of = profile->timeline.count ? memory_new(most, sizeof(uint32_t)) : NULL,
+        .baseline =
+            profile->facts.differential ? memory_zeroed(most, sizeof(struct tally)) : nullptr,
+        .row_of = profile->timeline.count ? memory_new(most, sizeof(uint32_t)) : nullptr,
     };
     pending_stack stack = {0}, children = {0};
     ARRAY_PUSH(&stack, (struct pending){.node = NODE_ROOT});

@@ -50,8 +50,8 @@ struct error *pattern_new(struct pattern **pattern, struct slice text, unsigned 
     int problem;
     size_t offset;
     pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)text.data, text.size, options, &problem, &offset, NULL);
-    *pattern = NULL;
+        pcre2_compile((PCRE2_SPTR)text.data, text.size, options, &problem, &offset, nullptr);
+    *pattern = nullptr;
     if (!code)
         return error_context(describe(problem), "bad pattern at position %zu, '%.*s<HERE>%.*s'",
                              offset, SLICE_ARGS(slice_take(text, offset)),
@@ -63,12 +63,12 @@ struct error *pattern_new(struct pattern **pattern, struct slice text, unsigned 
     **pattern = (struct pattern){
         .text = memory_format("%.*s", SLICE_ARGS(text)),
         .code = code,
-        .match = must_exist(pcre2_match_data_create_from_pattern(code, NULL)),
-        .context = must_exist(pcre2_match_context_create(NULL)),
-        .stack = pcre2_jit_stack_create(32 << 10, LARGEST_STACK, NULL),
+        .match = must_exist(pcre2_match_data_create_from_pattern(code, nullptr)),
+        .context = must_exist(pcre2_match_context_create(nullptr)),
+        .stack = pcre2_jit_stack_create(32 << 10, LARGEST_STACK, nullptr),
     };
-    pcre2_jit_stack_assign((*pattern)->context, NULL, (*pattern)->stack);
-    return NULL;
+    pcre2_jit_stack_assign((*pattern)->context, nullptr, (*pattern)->stack);
+    return nullptr;
 }
 
 void pattern_free(struct pattern *pattern)
@@ -110,7 +110,7 @@ static struct error *charge(struct pattern *pattern, struct slice name, uint64_t
     uint64_t taken = clock_now() - start;
     pattern->overdraft += MIN(taken, LONGEST_CHARGE);
     pattern->overdraft -= MIN(pattern->overdraft, name.size * ALLOWANCE_PER_BYTE);
-    return pattern->overdraft > MOST_OVERDRAFT ? too_slow(pattern, name) : NULL;
+    return pattern->overdraft > MOST_OVERDRAFT ? too_slow(pattern, name) : nullptr;
 }
 
 struct error *pattern_match(struct pattern *pattern, struct slice name, bool *matches)
@@ -160,7 +160,7 @@ struct error *pattern_select(struct pattern *pattern, const struct profile *prof
                              bool *any)
 {
     bool *in_use = name_set_in_use(profile);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     *any = false;
     for (string_id id = 0; id < interner_count(&profile->strings) && !error; id++) {
         bool matches = false;

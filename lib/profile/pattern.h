@@ -16,7 +16,8 @@ enum pattern_flag {
 };
 
 /* The error says where in `text` the mistake is. */
-MUST_USE struct error *pattern_new(struct pattern **pattern, struct slice text, unsigned flags);
+[[nodiscard]] struct error *pattern_new(struct pattern **pattern, struct slice text,
+                                        unsigned flags);
 
 /* Takes NULL too. */
 void pattern_free(struct pattern *pattern);
@@ -25,12 +26,13 @@ void pattern_free(struct pattern *pattern);
 const char *pattern_text(const struct pattern *pattern);
 
 /* Says whether the pattern matches anywhere in `name`. */
-MUST_USE struct error *pattern_match(struct pattern *pattern, struct slice name, bool *matches);
+[[nodiscard]] struct error *pattern_match(struct pattern *pattern, struct slice name,
+                                          bool *matches);
 
 /* Appends `name` with every match replaced. In `replacement`, "$1" stands for the first group and
  * "$$" for a dollar sign. */
-MUST_USE struct error *pattern_replace(struct pattern *pattern, struct slice name,
-                                       struct slice replacement, struct buffer *out);
+[[nodiscard]] struct error *pattern_replace(struct pattern *pattern, struct slice name,
+                                            struct slice replacement, struct buffer *out);
 
 /* Returns a set of names with nothing in it: a flag for each of the profile's strings. It is good
  * until the profile gets another string. The caller frees it. */
@@ -41,5 +43,5 @@ bool *name_set_in_use(const struct profile *profile);
 
 /* Adds to `names` the names of frames that match, trying each distinct name once. `*any` says
  * whether there are any. */
-MUST_USE struct error *pattern_select(struct pattern *pattern, const struct profile *profile,
-                                      bool *names, bool *any);
+[[nodiscard]] struct error *pattern_select(struct pattern *pattern, const struct profile *profile,
+                                           bool *names, bool *any);

@@ -4,7 +4,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/clock.h"
 
-_Static_assert(sizeof(struct frame) == 24, "frames are interned as bytes, so must have no padding");
+static_assert(sizeof(struct frame) == 24, "frames are interned as bytes, so must have no padding");
 
 void profile_init(struct profile *profile, struct profile_detail detail)
 {
@@ -33,7 +33,7 @@ struct error *profile_check(const struct profile *profile)
     if (profile->tree.too_heavy)
         return error_new("the total weight passes the limit of 2^64 - 1%s",
                          profile->facts.scale ? " (counted in its smallest decimal place)" : "");
-    return NULL;
+    return nullptr;
 }
 
 void profile_note(struct profile *profile, bool verbose, const char *format, ...)
@@ -155,10 +155,8 @@ void profile_rescale(struct profile *profile, unsigned scale)
     bool overflowed = false;
     for (; profile->facts.scale < scale; profile->facts.scale++) {
         factor *= 10;
-        overflowed |=
-            __builtin_mul_overflow(profile->tree.total.weight, 10, &profile->tree.total.weight);
-        overflowed |= __builtin_mul_overflow(profile->baseline_total.weight, 10,
-                                             &profile->baseline_total.weight);
+        overflowed |= ckd_mul(&profile->tree.total.weight, profile->tree.total.weight, 10);
+        overflowed |= ckd_mul(&profile->baseline_total.weight, profile->baseline_total.weight, 10);
     }
     profile->tree.too_heavy |= overflowed;
     for (size_t i = 0; i < profile->tree.nodes.count; i++)

@@ -102,7 +102,7 @@ void profile_deinit(struct profile *profile);
 
 /* Fails if the profile has passed a limit on nodes or weight. Adding to a profile does not report
  * that itself, so readers check after each block of input. */
-MUST_USE struct error *profile_check(const struct profile *profile);
+[[nodiscard]] struct error *profile_check(const struct profile *profile);
 
 /* Adds a note, unless the profile has it already. */
 PRINTF_LIKE(3) void profile_note(struct profile *profile, bool verbose, const char *format, ...);

@@ -15,11 +15,11 @@ static void move_moments(struct profile *profile, const node_id *places)
 static void move_stacks(struct profile *profile, struct call_tree tree, const node_id *places)
 {
     struct call_tree old = profile->tree;
-    __typeof__(profile->baseline) old_baseline = profile->baseline;
+    typeof(profile->baseline) old_baseline = profile->baseline;
     profile->tree = tree;
     profile->tree.too_many_nodes |= old.too_many_nodes;
     profile->tree.too_heavy |= old.too_heavy;
-    profile->baseline = (__typeof__(profile->baseline)){0};
+    profile->baseline = (typeof(profile->baseline)){0};
     profile->baseline_total = (struct tally){0};
 
     for (size_t i = 0; i < old.nodes.count; i++)
@@ -121,7 +121,7 @@ void profile_prune(struct profile *profile)
         if (ends_stacks(profile, profile->timeline.items[i].node))
             profile->timeline.items[kept++] = profile->timeline.items[i];
     profile->timeline.count = kept;
-    rearrange(profile, moves_new(profile), NULL);
+    rearrange(profile, moves_new(profile), nullptr);
 }
 
 void profile_regrow(struct profile *profile, node_placer *place, void *context)
@@ -195,7 +195,7 @@ void profile_fold_recursion(struct profile *profile)
             (frame->kind == FRAME_KERNEL) == (caller->kind == FRAME_KERNEL))
             moves[node] = MOVE_INTO_PARENT;
     }
-    rearrange(profile, moves, NULL);
+    rearrange(profile, moves, nullptr);
 }
 
 void profile_cut_callers(struct profile *profile, const bool *names, enum cut_place place)
@@ -213,11 +213,11 @@ void profile_cut_callers(struct profile *profile, const bool *names, enum cut_pl
         }
     }
     free(was_cut);
-    rearrange(profile, moves, NULL);
+    rearrange(profile, moves, nullptr);
 }
 
-static node_id place_reversed(UNUSED void *context, struct profile *profile, struct call_tree *tree,
-                              UNUSED node_id parent, node_id node)
+static node_id place_reversed([[maybe_unused]] void *context, struct profile *profile,
+                              struct call_tree *tree, [[maybe_unused]] node_id parent, node_id node)
 {
     const struct node *nodes = profile->tree.nodes.items;
     node_id place = NODE_ROOT;
@@ -231,7 +231,7 @@ void profile_reverse(struct profile *profile)
 {
     /* Stacks share far fewer ends than starts, so the tree grows. Room that is never touched costs
      * nothing, whereas growing into it step by step would copy the tree over and over. */
-    regrow(profile, place_reversed, NULL, profile->tree.nodes.count * REVERSED_GROWTH);
+    regrow(profile, place_reversed, nullptr, profile->tree.nodes.count * REVERSED_GROWTH);
     profile->facts.reversed = !profile->facts.reversed;
 }
 

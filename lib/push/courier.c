@@ -35,8 +35,8 @@ struct courier {
 /* Returns NULL if the URL has no such part. */
 static char *url_part(CURLU *url, CURLUPart part)
 {
-    char *theirs = NULL;
-    char *text = libcurl.url_get(url, part, &theirs, 0) ? NULL : memory_copy_string(theirs);
+    char *theirs = nullptr;
+    char *text = libcurl.url_get(url, part, &theirs, 0) ? nullptr : memory_copy_string(theirs);
     libcurl.free(theirs);
     return text;
 }
@@ -66,16 +66,16 @@ static struct error *check_url(CURLU *url, const struct endpoint *endpoint)
     if (libcurl.url_set(url, CURLUPART_URL, endpoint->url, 0) != CURLUE_OK ||
         !(url_has(url, CURLUPART_SCHEME, "http") || url_has(url, CURLUPART_SCHEME, "https")))
         return error_new("expected the server's address, such as http://localhost:4040");
-    if (url_has(url, CURLUPART_USER, NULL) || url_has(url, CURLUPART_PASSWORD, NULL))
+    if (url_has(url, CURLUPART_USER, nullptr) || url_has(url, CURLUPART_PASSWORD, nullptr))
         return error_new("every user can read a command line, so the URL must not hold "
                          "credentials; set CFLAME_PUSH_USER and CFLAME_PUSH_PASSWORD");
-    if (url_has(url, CURLUPART_QUERY, NULL) || url_has(url, CURLUPART_FRAGMENT, NULL))
+    if (url_has(url, CURLUPART_QUERY, nullptr) || url_has(url, CURLUPART_FRAGMENT, nullptr))
         return error_new("the server's address takes no '?' or '#' part");
     if ((endpoint->user || endpoint->token) && url_has(url, CURLUPART_SCHEME, "http") &&
         !is_loopback(url) && !endpoint->allow_cleartext)
         return error_new("http would send the credentials unencrypted; use https, or "
                          "--push-cleartext on a network that you trust");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *aim(struct courier *courier, const struct endpoint *endpoint)
@@ -113,14 +113,14 @@ static struct error *add_users_header(struct courier *courier, const char *start
                                       const char *value)
 {
     if (!value)
-        return NULL;
+        return nullptr;
     size_t visible = 0;
     while (isgraph((uint8_t)value[visible]))
         visible++;
     if (visible == 0 || value[visible])
         return error_new("the %s must be visible ASCII characters, with no spaces", what);
     add_header(courier, start, value);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *identify(struct courier *courier, const struct endpoint *endpoint)
@@ -134,11 +134,11 @@ static struct error *identify(struct courier *courier, const struct endpoint *en
         libcurl.easy_setopt(courier->curl, CURLOPT_PASSWORD, endpoint->password);
     }
     const char *secret = endpoint->token ?: endpoint->password;
-    courier->secret = secret ? memory_copy_string(secret) : NULL;
-    return NULL;
+    courier->secret = secret ? memory_copy_string(secret) : nullptr;
+    return nullptr;
 }
 
-static size_t keep_answer(char *bytes, UNUSED size_t one, size_t size, void *context)
+static size_t keep_answer(char *bytes, [[maybe_unused]] size_t one, size_t size, void *context)
 {
     struct courier *courier = context;
     if (courier->answer.size < MOST_ANSWER_BYTES)
@@ -146,8 +146,9 @@ static size_t keep_answer(char *bytes, UNUSED size_t one, size_t size, void *con
     return size;
 }
 
-static int is_overdue(void *context, UNUSED curl_off_t to_get, UNUSED curl_off_t got,
-                      UNUSED curl_off_t to_send, UNUSED curl_off_t sent)
+static int is_overdue(void *context, [[maybe_unused]] curl_off_t to_get,
+                      [[maybe_unused]] curl_off_t got, [[maybe_unused]] curl_off_t to_send,
+                      [[maybe_unused]] curl_off_t sent)
 {
     const struct courier *courier = context;
     return clock_now() > *courier->deadline;
@@ -172,7 +173,7 @@ static void set_options(struct courier *courier, const struct endpoint *endpoint
     libcurl.easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (endpoint->authority) {
         libcurl.easy_setopt(curl, CURLOPT_CAINFO, endpoint->authority);
-        libcurl.easy_setopt(curl, CURLOPT_CAPATH, NULL);
+        libcurl.easy_setopt(curl, CURLOPT_CAPATH, nullptr);
     }
 }
 
@@ -190,7 +191,7 @@ struct error *courier_new(const struct endpoint *endpoint, struct courier **resu
     }
     set_options(courier, endpoint);
     *result = courier;
-    return NULL;
+    return nullptr;
 }
 
 void courier_free(struct courier *courier)
@@ -283,10 +284,10 @@ struct error *courier_deliver(struct courier *courier, struct slice request, uin
     for (;;) {
         struct receipt receipt = courier_post(courier, request, &deadline);
         if (receipt.outcome == OUTCOME_ACCEPTED)
-            return NULL;
+            return nullptr;
         if (receipt.outcome != OUTCOME_TRY_AGAIN || clock_now() + receipt.pause >= deadline)
             return error_new("%s", receipt.reason);
         struct timespec pause = clock_timespec(receipt.pause);
-        nanosleep(&pause, NULL);
+        nanosleep(&pause, nullptr);
     }
 }

@@ -33,7 +33,7 @@ struct receipt {
 struct courier;
 
 /* Checks the endpoint and copies what it needs. Sends nothing. */
-MUST_USE struct error *courier_new(const struct endpoint *endpoint, struct courier **courier);
+[[nodiscard]] struct error *courier_new(const struct endpoint *endpoint, struct courier **courier);
 void courier_free(struct courier *courier);
 
 /* Text that tells apart those who get the profiles: by server, tenant and user. Hosted services
@@ -49,5 +49,5 @@ struct receipt courier_post(struct courier *courier, struct slice request,
 uint64_t courier_asked_pause(const struct courier *courier);
 
 /* Posts until the server accepts the request, fails it for good, or `patience` runs out. */
-MUST_USE struct error *courier_deliver(struct courier *courier, struct slice request,
-                                       uint64_t patience);
+[[nodiscard]] struct error *courier_deliver(struct courier *courier, struct slice request,
+                                            uint64_t patience);

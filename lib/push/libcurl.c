@@ -11,7 +11,7 @@ struct error *libcurl_load(void)
 {
     void *handle = dlopen(LIBCURL_FILE, RTLD_NOW);
     if (handle LIBCURL_CALLS(BIND) BIND(easy_setopt) BIND(easy_getinfo))
-        return NULL;
+        return nullptr;
     return error_new("pushing needs libcurl (on Debian or Ubuntu: apt-get install curl): %s",
                      dlerror());
 }

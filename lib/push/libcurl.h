@@ -20,7 +20,7 @@
     CALL(url_set)
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here */
-#define LIBCURL_DECLARE(name) __typeof__(curl_##name) *name;
+#define LIBCURL_DECLARE(name) typeof(curl_##name) *name;
 
 /* libcurl.easy_init() is curl_easy_init(), and so on. */
 extern struct libcurl {
@@ -31,4 +31,4 @@ extern struct libcurl {
 } libcurl;
 
 /* Fills `libcurl`. Not thread-safe. */
-MUST_USE struct error *libcurl_load(void);
+[[nodiscard]] struct error *libcurl_load(void);

@@ -152,7 +152,7 @@ static void *send_all(void *argument)
     struct sender *sender = argument;
     while (await_round(sender, send_round(sender) ?: send_unstored(sender)))
         continue;
-    return NULL;
+    return nullptr;
 }
 
 struct error *sender_start(struct courier *courier, const struct spool *spool,
@@ -198,7 +198,7 @@ void sender_add(struct sender *sender, struct slice request)
     struct error *error = spool_add(sender->spool, request, &dropped);
     if (error)
         keep_in_memory(sender, request, error->message);
-    sender->spool_fails = error != NULL;
+    sender->spool_fails = error != nullptr;
     if (dropped)
         tell(sender, "the spool is full, so its oldest %zu %s lost; --spool-size sets its size",
              dropped, dropped == 1 ? "profile is" : "profiles are");
@@ -217,7 +217,7 @@ struct delivery sender_finish(struct sender *sender, uint64_t patience)
     sender->deadline = clock_now() + patience;
     pthread_mutex_unlock(&sender->lock);
     pthread_cond_signal(&sender->changed);
-    pthread_join(sender->thread, NULL);
+    pthread_join(sender->thread, nullptr);
 
     spool_listing left = spool_list(sender->spool);
     struct delivery delivery = {sender->accepted, sender->lost + sender->unstored.count,

@@ -15,8 +15,8 @@ struct delivery {
 struct sender;
 
 /* Borrows the courier and the spool. `report` gets each piece of news, on any thread. */
-MUST_USE struct error *sender_start(struct courier *courier, const struct spool *spool,
-                                    void (*report)(const char *news), struct sender **sender);
+[[nodiscard]] struct error *sender_start(struct courier *courier, const struct spool *spool,
+                                         void (*report)(const char *news), struct sender **sender);
 
 /* Stores a request, in memory if the spool fails, and returns. One thread at a time may call it. */
 void sender_add(struct sender *sender, struct slice request);

@@ -40,7 +40,7 @@ struct error *spool_init(struct spool *spool, const char *parent, const char *re
         return error_system(errno, "cannot use %s", spool->folder);
     if (status.st_uid != geteuid() || (status.st_mode & 022))
         return error_new("another user can write to %s", spool->folder);
-    return NULL;
+    return nullptr;
 }
 
 void spool_deinit(struct spool *spool)
@@ -56,7 +56,7 @@ static int is_request(const struct dirent *entry)
 spool_listing spool_list(const struct spool *spool)
 {
     spool_listing listing = {0};
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     int count = scandir(spool->folder, &entries, is_request, alphasort);
     for (int i = 0; i < count; i++) {
         ARRAY_PUSH(&listing, memory_format("%s%s", spool->folder, entries[i]->d_name));

@@ -14,12 +14,13 @@ struct spool {
 };
 
 /* Creates the folder for this recipient under `parent`, if need be. */
-MUST_USE struct error *spool_init(struct spool *spool, const char *parent, const char *recipient,
-                                  uint64_t most_bytes);
+[[nodiscard]] struct error *spool_init(struct spool *spool, const char *parent,
+                                       const char *recipient, uint64_t most_bytes);
 void spool_deinit(struct spool *spool);
 
 /* Stores a request. `*dropped` is how many of the oldest were deleted to stay within the size. */
-MUST_USE struct error *spool_add(const struct spool *spool, struct slice request, size_t *dropped);
+[[nodiscard]] struct error *spool_add(const struct spool *spool, struct slice request,
+                                      size_t *dropped);
 
 /* The paths of what waits, oldest first. */
 typedef ARRAY(char *) spool_listing;

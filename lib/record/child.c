@@ -19,7 +19,7 @@ void words_add(word_list *words, const char *format, ...)
     va_start(arguments, format);
     ARRAY_RESERVE(words, words->count + 2);
     words->items[words->count++] = memory_vformat(format, arguments);
-    words->items[words->count] = NULL;
+    words->items[words->count] = nullptr;
     va_end(arguments);
 }
 
@@ -95,11 +95,11 @@ static pid_t fork_masked(void)
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t pid = fork();
     if (pid != 0)
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return pid;
 }
 
-static _Noreturn void become(const struct child_setup *setup, char *const *environment)
+[[noreturn]] static void become(const struct child_setup *setup, char *const *environment)
 {
     if (setup->background)
         setpgid(0, 0);
@@ -114,7 +114,7 @@ static _Noreturn void become(const struct child_setup *setup, char *const *envir
         signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
 
     execve(setup->argv[0], setup->argv, environment);
     descriptor_write(STDERR_FILENO, slice_of(setup->argv[0]));
@@ -133,7 +133,8 @@ struct error *child_start(const struct child_setup *setup, pid_t *pid)
     *pid = fork_masked();
     if (*pid == 0)
         become(setup, setup->background ? in_c_locale.items : environ);
-    struct error *error = *pid < 0 ? error_system(errno, "cannot start %s", setup->argv[0]) : NULL;
+    struct error *error =
+        *pid < 0 ? error_system(errno, "cannot start %s", setup->argv[0]) : nullptr;
     words_free(&in_c_locale);
     return error;
 }
@@ -187,7 +188,7 @@ struct error *helper_start(struct helper *helper, const char *name, void (*run)(
         run(argument);
         _exit(0);
     }
-    struct error *error = pid < 0 ? error_system(errno, "cannot start a process") : NULL;
+    struct error *error = pid < 0 ? error_system(errno, "cannot start a process") : nullptr;
     close(ends[1]);
     if (error)
         close(ends[0]);

@@ -36,7 +36,7 @@ struct child_setup {
 };
 
 /* The child starts with default signal handling. If exec fails it says so, and exits with 127. */
-MUST_USE struct error *child_start(const struct child_setup *setup, pid_t *pid);
+[[nodiscard]] struct error *child_start(const struct child_setup *setup, pid_t *pid);
 
 /* A background child with a pipe for each of its standard descriptors. These are our ends. */
 struct piped_child {
@@ -44,8 +44,8 @@ struct piped_child {
     int input, output, errors;
 };
 
-MUST_USE struct error *piped_child_start(struct piped_child *child, char *const *argv,
-                                         void (*before_exec)(void));
+[[nodiscard]] struct error *piped_child_start(struct piped_child *child, char *const *argv,
+                                              void (*before_exec)(void));
 
 /* Closes the pipes, waits for the child to end, and returns its wait status. */
 int piped_child_finish(struct piped_child *child);
@@ -57,8 +57,8 @@ struct helper {
     int socket;
 };
 
-MUST_USE struct error *helper_start(struct helper *helper, const char *name, void (*run)(pid_t),
-                                    pid_t argument);
+[[nodiscard]] struct error *helper_start(struct helper *helper, const char *name,
+                                         void (*run)(pid_t), pid_t argument);
 void helper_stop(struct helper *helper);
 
 /* Waits for a child to end, and returns its wait status. */

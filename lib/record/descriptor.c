@@ -25,7 +25,7 @@ static struct error *make_private(int *fds, size_t count)
     }
     for (size_t i = 0; i < count && failure; i++)
         descriptor_close(&fds[i]);
-    return failure ? error_system(failure, "cannot open a descriptor") : NULL;
+    return failure ? error_system(failure, "cannot open a descriptor") : nullptr;
 }
 
 struct error *descriptor_pipe(int ends[2])

@@ -12,12 +12,12 @@ enum {
     WRITE_END
 };
 
-MUST_USE struct error *descriptor_pipe(int ends[2]);
-MUST_USE struct error *descriptor_socket_pair(int ends[2]);
+[[nodiscard]] struct error *descriptor_pipe(int ends[2]);
+[[nodiscard]] struct error *descriptor_socket_pair(int ends[2]);
 
 /* Creates a file that only this user can read, in the folder for temporary files. The caller frees
  * `*path`. */
-MUST_USE struct error *descriptor_temporary(int *fd, char **path);
+[[nodiscard]] struct error *descriptor_temporary(int *fd, char **path);
 
 /* Makes any of 0, 1 and 2 that is closed an empty, read-only file, so that no file that is opened
  * later gets the messages meant for it. */

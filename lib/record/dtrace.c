@@ -32,7 +32,7 @@ static void take_line(struct tool *tool, struct slice line, struct buffer *out)
     char count[LONGEST_COUNT + 1];
     if (line.size <= LONGEST_COUNT) {
         snprintf(count, sizeof count, "%.*s", SLICE_ARGS(line));
-        tool->recorder->samples += (uint64_t)strtonum(count, 0, INT64_MAX, NULL);
+        tool->recorder->samples += (uint64_t)strtonum(count, 0, INT64_MAX, nullptr);
     }
 }
 
@@ -47,7 +47,7 @@ static struct error *take_output(struct tool *tool, struct slice bytes, struct b
             dtrace->line.size = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* dtrace exits with 0 however much it has dropped, and says so only here. */
@@ -57,7 +57,7 @@ static bool take_log_line(struct tool *tool, struct slice line)
     if (!slice_strip_prefix(&line, SLICE("dtrace: ")))
         return true;
     if (slice_find(line, SLICE(" drop")) && slice_find(line, SLICE(" on CPU ")))
-        recorder->lost += strtoull(line.data, NULL, 10); /* stops at the blank that was found */
+        recorder->lost += strtoull(line.data, nullptr, 10); /* stops at the blank that was found */
     if (slice_starts_with(line, SLICE("error on enabled probe")))
         recorder->lost++;
     if (slice_find(line, SLICE("invalid user access")))
@@ -105,7 +105,7 @@ static struct error *prepare(struct recorder *recorder)
                          "-fno-omit-frame-pointer");
     recorder->frequency = request->frequency ?: DEFAULT_FREQUENCY;
     TRY(tool_init(&dtrace->tool, &dtrace_tool, recorder));
-    static const char *const refused[] = {"-o", "-c", NULL};
+    static const char *const refused[] = {"-o", "-c", nullptr};
     return tool_refuse_arguments(&dtrace->tool, refused, "--save-raw FILE keeps what it prints");
 }
 
@@ -158,4 +158,4 @@ static void deinit(struct recorder *recorder)
     free(dtrace);
 }
 
-const struct recorder_kind dtrace_recorder = {"dtrace", prepare, start, NULL, stop, deinit};
+const struct recorder_kind dtrace_recorder = {"dtrace", prepare, start, nullptr, stop, deinit};

@@ -63,7 +63,7 @@ static struct error *take_output(struct tool *tool, struct slice bytes, struct b
                                   request->pids.items[i]);
         perf->maps_checked = true;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* These are about perf's own names for kernel frames, which cflame does not use. Among its last
@@ -118,8 +118,8 @@ static void raise_limits(void)
 static void raise_limits_and_hide_kallsyms(void)
 {
     raise_limits();
-    if (unshare(CLONE_NEWNS) == 0 && mount("none", "/", NULL, MS_REC | MS_SLAVE, NULL) == 0)
-        mount("/dev/null", "/proc/kallsyms", NULL, MS_BIND, NULL);
+    if (unshare(CLONE_NEWNS) == 0 && mount("none", "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0)
+        mount("/dev/null", "/proc/kallsyms", nullptr, MS_BIND, nullptr);
 }
 
 /* ---- The command line ---- */
@@ -133,7 +133,7 @@ static bool may_sample_kernel(const struct recorder *recorder, const char *progr
 {
     return recorder->sudo || has_capability(CAPABILITY_PERFMON) || has_capability(CAP_SYS_ADMIN) ||
            proc_kernel_setting("perf_event_paranoid", 2) < 2 ||
-           getxattr(program, "security.capability", NULL, 0) > 0;
+           getxattr(program, "security.capability", nullptr, 0) > 0;
 }
 
 static struct perf_machine survey_machine(const struct recorder *recorder)
@@ -214,7 +214,8 @@ static struct error *prepare(struct recorder *recorder)
     struct perf *perf = recorder->state = memory_zeroed(1, sizeof *perf);
     perf_trimmer_init(&perf->trimmer);
     TRY(tool_init(&perf->tool, &perf_tool, recorder));
-    static const char *const refused[] = {"-o", "--output", "--control", "--switch-output", NULL};
+    static const char *const refused[] = {"-o", "--output", "--control", "--switch-output",
+                                          nullptr};
     TRY(tool_refuse_arguments(&perf->tool, refused, "--save-raw FILE keeps what it records"));
 
     struct perf_machine machine = survey_machine(recorder);
@@ -232,7 +233,7 @@ static struct error *prepare(struct recorder *recorder)
     bool hide_kallsyms = geteuid() == 0 && !request->saved;
     perf->tool.before_exec = hide_kallsyms ? raise_limits_and_hide_kallsyms : raise_limits;
     perf->tool.greeting = "ping\n";
-    return NULL;
+    return nullptr;
 }
 
 static bool drop_extra(struct perf *perf)

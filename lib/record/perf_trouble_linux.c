@@ -47,7 +47,7 @@ static bool is_failing_script(char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     bool fails = false;
     if (read(fd, start, sizeof start) == sizeof start && memcmp(start, "#!", sizeof start) == 0) {
-        struct child_setup setup = {(char *[]){path, "--version", NULL}, .output = nowhere,
+        struct child_setup setup = {(char *[]){path, "--version", nullptr}, .output = nowhere,
                                     .errors = nowhere, .background = true};
         pid_t pid;
         struct error *error = child_start(&setup, &pid);
@@ -61,12 +61,12 @@ static bool is_failing_script(char *path)
 
 const char *perf_obstacle(void)
 {
-    const char *chosen = getenv("PERF") ?: "", *obstacle = NULL;
-    char *path = NULL;
+    const char *chosen = getenv("PERF") ?: "", *obstacle = nullptr;
+    char *path = nullptr;
     if (!*chosen && tool_find("perf", &path) != 0)
         return "perf is not installed";
     int failure = probe(0);
-    bool has_privileges = getxattr(path ?: chosen, "security.capability", NULL, 0) > 0;
+    bool has_privileges = getxattr(path ?: chosen, "security.capability", nullptr, 0) > 0;
     if (failure == EPERM || failure == ENOSYS || (failure == EACCES && !has_privileges))
         obstacle = "perf is forbidden here";
     else if (path && is_failing_script(path))
@@ -79,7 +79,7 @@ static struct error *explain_mismatch(struct tool *tool)
 {
     /* Ubuntu's perf, and older Debian's, is a script that picks a build for the running kernel. */
     if (!tool_said(tool, "not found for kernel") && !tool_said(tool, "is not installed"))
-        return NULL;
+        return nullptr;
     struct utsname system;
     uname(&system);
     return error_new("%s has no build of perf for this kernel, %s\n"
@@ -92,7 +92,7 @@ static struct error *explain_mismatch(struct tool *tool)
 static struct error *explain_lock_limit(struct tool *tool)
 {
     if (!tool_said(tool, "Permission error mapping pages"))
-        return NULL;
+        return nullptr;
     struct rlimit limit;
     getrlimit(RLIMIT_MEMLOCK, &limit);
     return error_new("perf's buffers do not fit in the memory that you may lock: "
@@ -106,7 +106,7 @@ static struct error *explain_lock_limit(struct tool *tool)
 static struct error *explain_descriptor_limit(struct tool *tool)
 {
     if (!tool_said(tool, "Too many events") && !tool_said(tool, "Too many open files"))
-        return NULL;
+        return nullptr;
     const pid_list *pids = &tool->recorder->request->pids;
     uint64_t threads = 0;
     for (size_t i = 0; i < pids->count; i++)
@@ -126,7 +126,7 @@ static struct error *explain_event(struct tool *tool)
 {
     const char *event = tool->recorder->request->event;
     if (!event)
-        return NULL;
+        return nullptr;
     if (tool_said(tool, "No permissions to read"))
         return error_new("--event: only root may read the tracepoint '%s'; use --sudo", event);
     if (tool_said(tool, "Unable to find debugfs/tracefs"))
@@ -140,7 +140,7 @@ static struct error *explain_event(struct tool *tool)
         return error_new("--event: this machine cannot sample '%s'; virtual machines often have no "
                          "hardware counters\nLeave --event out to sample CPU time",
                          event);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *paranoid_error(const char *what, int needed)
@@ -163,7 +163,7 @@ static struct error *explain_system_call(struct tool *tool)
     if (failure == EACCES && !tool->recorder->sudo &&
         proc_kernel_setting("perf_event_paranoid", 0) > 2)
         return paranoid_error("profile even your own programs", 2);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *explain_target(struct tool *tool)
@@ -183,7 +183,7 @@ static struct error *explain_target(struct tool *tool)
     }
     if (denied && request->event)
         return paranoid_error("sample that event", 1);
-    return NULL;
+    return nullptr;
 }
 
 struct error *perf_explain(struct tool *tool)

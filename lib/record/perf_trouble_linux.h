@@ -8,4 +8,4 @@ const char *perf_obstacle(void);
 
 /* Both are for a tool that has ended before it was ready. */
 bool perf_was_denied(struct tool *tool);
-MUST_USE NEVER_NULL struct error *perf_explain(struct tool *tool);
+[[nodiscard]] NEVER_NULL struct error *perf_explain(struct tool *tool);

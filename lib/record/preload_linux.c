@@ -57,7 +57,7 @@ struct preload {
 
 static void accept_all(struct preload *preload)
 {
-    for (int fd; (fd = accept4(preload->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+    for (int fd; (fd = accept4(preload->listener, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;)
         ARRAY_PUSH(&preload->connections, (struct connection){fd});
     preload->is_full = errno == EMFILE || errno == ENFILE;
 }
@@ -161,7 +161,7 @@ static void *listen_until_dismissed(void *argument)
         deliver(preload);
     } while (!preload->watched.items[WATCH_DISMISSAL].revents);
     serve_last(preload);
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The recorder ---- */
@@ -181,7 +181,7 @@ static struct error *make_folder(struct preload *preload)
     preload->folder = folder;
     preload->marker = memory_format("%s" SOCKET_NAME PRELOAD_SIGNAL_TAKEN, folder);
     snprintf(preload->address.sun_path, sizeof preload->address.sun_path, "%s" SOCKET_NAME, folder);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *prepare(struct recorder *recorder)
@@ -220,20 +220,20 @@ static struct error *start(struct recorder *recorder)
     TRY(descriptor_pipe(preload->dismissal));
     TRY(worker_start(&preload->thread, listen_until_dismissed, preload));
     preload->has_thread = true;
-    return NULL;
+    return nullptr;
 }
 
 static void dismiss(struct preload *preload)
 {
     if (preload->has_thread) {
         descriptor_write(preload->dismissal[WRITE_END], SLICE("."));
-        pthread_join(preload->thread, NULL);
+        pthread_join(preload->thread, nullptr);
     }
     preload->has_thread = false;
     descriptor_close(&preload->listener);
 }
 
-static struct error *stop(struct recorder *recorder, bool surprise UNUSED)
+static struct error *stop(struct recorder *recorder, [[maybe_unused]] bool surprise)
 {
     struct preload *preload = recorder->state;
     dismiss(preload);
@@ -244,7 +244,7 @@ static struct error *stop(struct recorder *recorder, bool surprise UNUSED)
         recorder->warning = "the command did not load the preload recorder's library, as when its "
                             "interpreter is static or privileged, or it has -fsanitize=thread; "
                             "use --recorder perf";
-    return NULL;
+    return nullptr;
 }
 
 static void deinit(struct recorder *recorder)
@@ -267,4 +267,4 @@ static void deinit(struct recorder *recorder)
     free(preload);
 }
 
-const struct recorder_kind preload_recorder = {"preload", prepare, start, NULL, stop, deinit};
+const struct recorder_kind preload_recorder = {"preload", prepare, start, nullptr, stop, deinit};

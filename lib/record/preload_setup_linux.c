@@ -20,16 +20,16 @@ const char *preload_unmet_option(const struct recorder *recorder)
     } options[] = {
         {request->all_cpus, "--all-cpus"},
         {!request->held, "--pid"},
-        {request->event != NULL, "--event"},
+        {request->event != nullptr, "--event"},
         {request->wall_clock, "--wall"},
         {request->call_graph.unwinding == UNWINDING_FRAME_POINTERS, "--call-graph fp"},
         {request->argument_count > 0, "--recorder-arg"},
-        {recorder->sudo != NULL, "--sudo"},
+        {recorder->sudo != nullptr, "--sudo"},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_asked)
             return options[i].option;
-    return NULL;
+    return nullptr;
 }
 
 /* A script, or a file that cannot be read, gets the benefit of the doubt. */
@@ -38,7 +38,7 @@ static const char *obstacle_in_file(int fd)
     Elf64_Ehdr file;
     if (pread(fd, &file, sizeof file, 0) != sizeof file ||
         memcmp(file.e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
+        return nullptr;
     if (file.e_ident[EI_CLASS] != ELFCLASS64)
         return "is a 32-bit program";
     for (size_t i = 0; i < file.e_phnum; i++) {
@@ -46,7 +46,7 @@ static const char *obstacle_in_file(int fd)
         off_t offset = (off_t)(file.e_phoff + i * sizeof segment);
         if (pread(fd, &segment, sizeof segment, offset) != sizeof segment ||
             segment.p_type == PT_INTERP)
-            return NULL;
+            return nullptr;
     }
     return "is statically linked";
 }
@@ -65,11 +65,11 @@ static const char *obstacle_in(const char *path)
 
 struct error *preload_check_program(const char *name)
 {
-    char *path = NULL;
-    const char *obstacle = child_find_program(name, NULL, &path) ? NULL : obstacle_in(path);
+    char *path = nullptr;
+    const char *obstacle = child_find_program(name, nullptr, &path) ? nullptr : obstacle_in(path);
     free(path);
     if (!obstacle)
-        return NULL;
+        return nullptr;
     return error_new(
         "%s %s, so the preload recorder cannot enter it\n"
         "Use --recorder perf, which says what it needs, or link the program with libcflame",
@@ -79,7 +79,7 @@ struct error *preload_check_program(const char *name)
 /* The build folder and an installation have the same layout. */
 static struct error *find_library(char **path)
 {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = realpath("/proc/self/exe", nullptr);
     if (!self)
         return error_system(errno, "the preload recorder needs /proc/self/exe");
     *path = memory_format("%s/lib/cflame/libcflame-preload.so", dirname(dirname(self)));
@@ -89,7 +89,7 @@ static struct error *find_library(char **path)
     if (strpbrk(*path, " :"))
         return error_new(
             "LD_PRELOAD cannot name %s; install cflame under a path with no space or colon", *path);
-    return NULL;
+    return nullptr;
 }
 
 /* Keeps what the variable holds, in front. */
@@ -102,7 +102,7 @@ static void extend(word_list *environment, const char *name, const char *additio
 struct error *preload_add_environment(struct recorder *recorder, const char *socket_path)
 {
     word_list *environment = &recorder->environment;
-    char *library = NULL;
+    char *library = nullptr;
     struct error *error = find_library(&library);
     if (!error)
         extend(environment, "LD_PRELOAD", library);

@@ -8,7 +8,8 @@
 const char *preload_unmet_option(const struct recorder *recorder);
 
 /* Refuses a program that the dynamic loader would not put the library into. */
-MUST_USE struct error *preload_check_program(const char *name);
+[[nodiscard]] struct error *preload_check_program(const char *name);
 
 /* Adds the variables that make a command load the library and write to the socket. */
-MUST_USE struct error *preload_add_environment(struct recorder *recorder, const char *socket_path);
+[[nodiscard]] struct error *preload_add_environment(struct recorder *recorder,
+                                                    const char *socket_path);

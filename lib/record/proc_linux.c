@@ -33,7 +33,7 @@ long proc_kernel_setting(const char *name, long fallback)
 {
     struct buffer text = {0};
     bool known = proc_read(&text, "/proc/sys/kernel/%s", name);
-    long value = known ? strtol(buffer_string(&text), NULL, 10) : fallback;
+    long value = known ? strtol(buffer_string(&text), nullptr, 10) : fallback;
     buffer_deinit(&text);
     return value;
 }
@@ -44,7 +44,7 @@ uint64_t proc_status_number(pid_t pid, const char *field, int base)
     proc_read(&text, "/proc/%d/status", pid);
     char *label = memory_format("\n%s:", field);
     const char *found = strstr(buffer_string(&text), label);
-    uint64_t number = found ? strtoull(found + strlen(label), NULL, base) : 0;
+    uint64_t number = found ? strtoull(found + strlen(label), nullptr, base) : 0;
     free(label);
     buffer_deinit(&text);
     return number;
@@ -71,7 +71,7 @@ void proc_list(const char *folder, pid_list *tasks)
     if (!entries)
         return;
     for (const struct dirent *entry; (entry = readdir(entries));) {
-        pid_t task = (pid_t)strtonum(entry->d_name, 1, INT32_MAX, NULL);
+        pid_t task = (pid_t)strtonum(entry->d_name, 1, INT32_MAX, nullptr);
         if (task)
             ARRAY_PUSH(tasks, task);
     }

@@ -47,17 +47,18 @@ struct py_spy {
 
 /* ---- One shift ---- */
 
-static struct error *take_output(struct tool *tool, struct slice bytes, UNUSED struct buffer *out)
+static struct error *take_output(struct tool *tool, struct slice bytes,
+                                 [[maybe_unused]] struct buffer *out)
 {
     struct spy *spy = tool->recorder->state;
     buffer_add(&spy->said, bytes);
     if (!tool->seems_ready)
         tool->seems_ready = slice_find(buffer_slice(&spy->said), SLICE("py-spy> Sampling "));
-    return NULL;
+    return nullptr;
 }
 
 /* RUST_BACKTRACE buries the reason for a failure under frames. */
-static bool take_log_line(UNUSED struct tool *tool, struct slice line)
+static bool take_log_line([[maybe_unused]] struct tool *tool, struct slice line)
 {
     return line.data[0] != ' ' && !slice_starts_with(line, SLICE("Stack backtrace:"));
 }
@@ -147,7 +148,7 @@ static void deliver_shift(struct spy *spy)
         struct slice line = slice_split(&rest, '\n');
         const char *errors = slice_find(line, SLICE(" Errors: "));
         if (errors && slice_starts_with(line, SLICE("py-spy> ")))
-            recorder->lost += strtoull(errors + strlen(" Errors: "), NULL, 10);
+            recorder->lost += strtoull(errors + strlen(" Errors: "), nullptr, 10);
         else if (slice_find(line, SLICE(" behind in sampling")))
             recorder->warning = "py-spy fell behind, so it sampled unevenly; lower --freq";
         else if (line.size && line.data[0] != '\033' && !slice_starts_with(line, SLICE("py-spy> ")))
@@ -193,7 +194,7 @@ static void work_shifts(struct spy *spy)
 {
     uint64_t accounted = clock_now(), pause = 0;
     while (spy->on_shift || (rest_for(spy, pause) && system_process_runs(spy->pid))) {
-        struct error *error = spy->on_shift ? NULL : begin_shift(spy);
+        struct error *error = spy->on_shift ? nullptr : begin_shift(spy);
         error = error ?: work_shift(spy, &accounted);
         if (error && !system_process_runs(spy->pid) && (spy->ever_attached || spy->failure)) {
             error_free(error); /* it says only that the process has gone */
@@ -209,7 +210,7 @@ static void work_shifts(struct spy *spy)
     spy->team->recorder->offered += clock_now() - accounted;
     if (spy->lacks_python && spy->ever_attached) { /* a script may go on after its Python */
         error_free(spy->failure);
-        spy->failure = NULL;
+        spy->failure = nullptr;
     }
 }
 
@@ -232,7 +233,7 @@ static void *keep_watch(void *argument)
         team->recorder->ended = true;
         team->recorder->client.wake();
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The recorder ---- */
@@ -260,8 +261,8 @@ static struct error *prepare(struct recorder *recorder)
     do
         TRY(add_spy(team));
     while (team->spies.count < request->pids.count);
-    static const char *const refused[] = {"-o", "--output", "-f", "--format", "-d", "--duration",
-                                          "-r", "--rate",   "-p", "--pid",    NULL};
+    static const char *const refused[] = {"-o", "--output", "-f", "--format", "-d",   "--duration",
+                                          "-r", "--rate",   "-p", "--pid",    nullptr};
     return tool_refuse_arguments(&team->spies.items[0]->tool, refused,
                                  "use --duration, --freq, --pid or --save-raw");
 }
@@ -287,7 +288,7 @@ static struct error *start(struct recorder *recorder)
         TRY(worker_start(&spy->thread, keep_watch, spy));
         spy->has_thread = true;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The first flush comes just after the workload's exec, before which there is no Python to find. */
@@ -296,17 +297,17 @@ static void flush(struct recorder *recorder)
     ((struct py_spy *)recorder->state)->released = true;
 }
 
-static struct error *stop(struct recorder *recorder, UNUSED bool surprise)
+static struct error *stop(struct recorder *recorder, [[maybe_unused]] bool surprise)
 {
     struct py_spy *team = recorder->state;
     descriptor_close(&team->dismissal[WRITE_END]);
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (size_t i = 0; i < team->spies.count; i++) {
         struct spy *spy = team->spies.items[i];
         if (spy->has_thread)
-            pthread_join(spy->thread, NULL);
+            pthread_join(spy->thread, nullptr);
         error = error_first(error, spy->failure);
-        spy->failure = NULL;
+        spy->failure = nullptr;
         spy->has_thread = false;
     }
     return error;

@@ -52,11 +52,11 @@ static void note_or_obey(int number)
 
 static void handle(int number, void (*handler)(int))
 {
-    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, nullptr);
 }
 
 /* Answers each signal number with that number if it has had the signal, or with 0. */
-static void bear_witness(UNUSED pid_t unused)
+static void bear_witness([[maybe_unused]] pid_t unused)
 {
     char number;
     while (read(STDIN_FILENO, &number, 1) == 1) {
@@ -93,8 +93,8 @@ struct error *signals_init(bool has_workload)
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
-    sigprocmask(SIG_UNBLOCK, &child, NULL);
-    return has_workload ? helper_start(&witness, "signal-witness", bear_witness, 0) : NULL;
+    sigprocmask(SIG_UNBLOCK, &child, nullptr);
+    return has_workload ? helper_start(&witness, "signal-witness", bear_witness, 0) : nullptr;
 }
 
 void signals_deinit(void)
@@ -106,7 +106,7 @@ void signals_catch(void)
 {
     for (size_t i = 0; i < COUNT_OF(caught); i++) {
         struct sigaction before;
-        sigaction(caught[i].number, NULL, &before);
+        sigaction(caught[i].number, nullptr, &before);
         if (before.sa_handler != SIG_IGN)
             handle(caught[i].number, caught[i].asks_to_end ? note_or_obey : note_signal);
     }
@@ -142,7 +142,7 @@ void signals_suspend(void)
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &before);
     raise(SIGTSTP);
     pending[SIGTSTP] = false;
-    sigaction(SIGTSTP, &before, NULL);
+    sigaction(SIGTSTP, &before, nullptr);
 }
 
 void signals_obey_from(uint64_t time)

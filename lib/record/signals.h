@@ -11,7 +11,7 @@
 #include "lib/record/workload.h"
 
 /* Call it once the workload, if there is one, is held. */
-MUST_USE struct error *signals_init(bool has_workload);
+[[nodiscard]] struct error *signals_init(bool has_workload);
 void signals_deinit(void);
 
 /* From now on, the signals that users send (INT, TERM, HUP, QUIT, USR1, USR2, TSTP and CONT) come

@@ -17,13 +17,13 @@ enum {
 struct error *sudo_init(struct sudo *sudo, const char *flags)
 {
     char *path;
-    if (child_find_program("sudo", NULL, &path) != 0)
+    if (child_find_program("sudo", nullptr, &path) != 0)
         return error_new("--sudo: sudo is not in PATH; install it, or run cflame as root");
     *sudo = (struct sudo){.lock = PTHREAD_MUTEX_INITIALIZER};
     words_add(&sudo->command, "%s", path);
     words_split(&sudo->command, flags);
     free(path);
-    return NULL;
+    return nullptr;
 }
 
 void sudo_deinit(struct sudo *sudo)
@@ -72,7 +72,7 @@ struct error *sudo_authenticate(const struct sudo *sudo)
 struct error *sudo_explain(const char *log, const char *program)
 {
     if (!is_refusal(log))
-        return NULL;
+        return nullptr;
     return error_new("--sudo: sudo will not run %s for you%s\n"
                      "A line in sudoers such as this allows it: %s ALL=(root) NOPASSWD: %s",
                      program,
@@ -97,7 +97,7 @@ static struct error *run_cat(const struct sudo *sudo, const char *path, struct b
     words_add(&words, "cat");
     words_add(&words, "%s", path);
     struct piped_child cat;
-    struct error *error = piped_child_start(&cat, words.items, NULL);
+    struct error *error = piped_child_start(&cat, words.items, nullptr);
     words_free(&words);
     TRY(error);
 
@@ -108,7 +108,7 @@ static struct error *run_cat(const struct sudo *sudo, const char *path, struct b
         kill(cat.pid, SIGTERM);
     if (piped_child_finish(&cat) != 0 || !whole)
         return error_new("cannot read %s through sudo", path);
-    return NULL;
+    return nullptr;
 }
 
 static void note_refusal(struct sudo *sudo, const char *path)

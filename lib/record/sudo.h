@@ -12,7 +12,7 @@ struct sudo {
 };
 
 /* `flags` are sudo's own, separated by blanks. */
-MUST_USE struct error *sudo_init(struct sudo *sudo, const char *flags);
+[[nodiscard]] struct error *sudo_init(struct sudo *sudo, const char *flags);
 void sudo_deinit(struct sudo *sudo);
 
 /* Starts a command line that runs the words after it as root, and never asks for a password. */
@@ -22,10 +22,10 @@ void sudo_add_prefix(const struct sudo *sudo, word_list *words);
 bool sudo_wants_password(const char *log);
 
 /* Lets sudo ask for the password on the terminal, and remember it. */
-MUST_USE struct error *sudo_authenticate(const struct sudo *sudo);
+[[nodiscard]] struct error *sudo_authenticate(const struct sudo *sudo);
 
 /* The error for a failure that was sudo's rather than `program`'s, or NULL. */
-MUST_USE struct error *sudo_explain(const char *log, const char *program);
+[[nodiscard]] struct error *sudo_explain(const char *log, const char *program);
 
 /* Appends the file at `path`, as root sees it. `context` is a struct sudo. Thread-safe. */
-MUST_USE struct error *sudo_read(void *context, const char *path, struct buffer *contents);
+[[nodiscard]] struct error *sudo_read(void *context, const char *path, struct buffer *contents);

@@ -49,7 +49,7 @@ char *system_process_name(pid_t pid, bool arguments)
     struct buffer text = {0};
     if (!proc_read(&text, "/proc/%d/%s", pid, arguments ? "cmdline" : "comm") || !text.size) {
         buffer_deinit(&text);
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < text.size; i++)
         text.data[i] = text.data[i] ?: ' ';

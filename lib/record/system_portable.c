@@ -15,17 +15,17 @@ bool system_process_runs(pid_t pid)
     return kill(pid, 0) == 0 || errno == EPERM;
 }
 
-char *system_process_name(UNUSED pid_t pid, UNUSED bool arguments)
+char *system_process_name([[maybe_unused]] pid_t pid, [[maybe_unused]] bool arguments)
 {
-    return NULL;
+    return nullptr;
 }
 
-bool system_cpu_time(UNUSED const pid_list *pids, UNUSED struct cpu_time *time)
+bool system_cpu_time([[maybe_unused]] const pid_list *pids, [[maybe_unused]] struct cpu_time *time)
 {
     return false;
 }
 
-void system_widen_pipe(UNUSED int fd)
+void system_widen_pipe([[maybe_unused]] int fd)
 {
 }
 
@@ -33,7 +33,7 @@ void system_hurry(void)
 {
 }
 
-void system_become_helper(UNUSED const char *name)
+void system_become_helper([[maybe_unused]] const char *name)
 {
     for (int fd = STDOUT_FILENO; fd < DESCRIPTORS_TO_CLOSE; fd++)
         close(fd);

@@ -22,7 +22,8 @@ enum {
 
 int tool_find(const char *name, char **path)
 {
-    return child_find_program(name, NULL, path) ? child_find_program(name, "/usr/sbin", path) : 0;
+    return child_find_program(name, nullptr, path) ? child_find_program(name, "/usr/sbin", path)
+                                                   : 0;
 }
 
 struct error *tool_init(struct tool *tool, const struct tool_kind *kind, struct recorder *recorder)
@@ -30,13 +31,13 @@ struct error *tool_init(struct tool *tool, const struct tool_kind *kind, struct 
     *tool = (struct tool){.kind = kind, .recorder = recorder};
     const char *chosen = getenv(kind->variable);
     if (chosen && *chosen) {
-        int failure = child_find_program(chosen, NULL, &tool->path);
+        int failure = child_find_program(chosen, nullptr, &tool->path);
         return failure
                    ? error_system(failure, "cannot run %s, which %s names", chosen, kind->variable)
-                   : NULL;
+                   : nullptr;
     }
     if (tool_find(kind->name, &tool->path) == 0)
-        return NULL;
+        return nullptr;
     return error_new("%s is not installed, or not in PATH\n%s\n%s=FILE names one elsewhere",
                      kind->name, kind->to_install, kind->variable);
 }
@@ -132,7 +133,7 @@ static void *drain_tool(void *argument)
         tool->recorder->ended = true;
         tool->recorder->client.wake();
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- Starting and stopping ---- */
@@ -159,7 +160,7 @@ static void reap(struct tool *tool)
 
 static void join_thread(struct tool *tool)
 {
-    pthread_join(tool->thread, NULL);
+    pthread_join(tool->thread, nullptr);
     tool->draining = false;
     if (tool->log.size)
         tool->recorder->client.trace(buffer_string(&tool->log));
@@ -187,10 +188,10 @@ static struct error *run_until_ready(struct tool *tool, const word_list *words, 
         tool->draining = true;
         *started = read(tool->news[READ_END], &ready, 1) == 1;
         if (*started)
-            return NULL;
+            return nullptr;
         join_thread(tool);
         error = error_context(tool->bad_output, "%s", tool->path);
-        tool->bad_output = NULL;
+        tool->bad_output = nullptr;
     }
     if (error)
         kill(tool->child.pid, SIGTERM);
@@ -259,17 +260,17 @@ struct error *tool_stop(struct tool *tool, bool surprise)
     if (tool->abandoned || tool->bad_output)
         kill(tool->child.pid, tool->abandoned ? SIGKILL : SIGTERM);
     else if (tool->signed_off && !surprise)
-        return NULL; /* the kernel takes milliseconds to clear up after it: draw meanwhile */
+        return nullptr; /* the kernel takes milliseconds to clear up after it: draw meanwhile */
     reap(tool);
 
     struct error *bad_output = tool->bad_output;
-    tool->bad_output = NULL;
+    tool->bad_output = nullptr;
     if (bad_output)
         return error_context(bad_output, "%s's output", tool->kind->name);
     if (tool->abandoned)
         return error_new("%s did not stop when asked, and was killed", tool->kind->name);
     bool obeyed = signalled && WIFSIGNALED(tool->status) && WTERMSIG(tool->status) == SIGINT;
-    return tool->status == 0 || obeyed ? NULL : tool_failure(tool);
+    return tool->status == 0 || obeyed ? nullptr : tool_failure(tool);
 }
 
 bool tool_said(struct tool *tool, const char *phrase)
@@ -304,7 +305,7 @@ struct error *tool_refuse_arguments(const struct tool *tool, const char *const *
             return error_new("--recorder-arg: '%s' would take %s out of cflame's hands; %s", word,
                              tool->kind->name, instead);
     }
-    return NULL;
+    return nullptr;
 }
 
 void tool_deinit(struct tool *tool)

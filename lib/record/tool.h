@@ -52,30 +52,31 @@ struct tool {
 };
 
 /* Finds the program. */
-MUST_USE struct error *tool_init(struct tool *tool, const struct tool_kind *kind,
-                                 struct recorder *recorder);
+[[nodiscard]] struct error *tool_init(struct tool *tool, const struct tool_kind *kind,
+                                      struct recorder *recorder);
 
 /* As child_find_program(), in the places where tool_init() looks. */
 int tool_find(const char *name, char **path);
 
 /* Runs the program with `arguments` and then the user's. If it ends before it is ready, `*started`
  * is false, `log` and `status` say why, nothing has been delivered, and it can be tried again. */
-MUST_USE struct error *tool_start(struct tool *tool, const word_list *arguments, bool *started);
+[[nodiscard]] struct error *tool_start(struct tool *tool, const word_list *arguments,
+                                       bool *started);
 
 /* Writes to its standard input, unless that would block. */
 void tool_tell(struct tool *tool, const char *command);
 
 /* As a recorder's stop. */
-MUST_USE struct error *tool_stop(struct tool *tool, bool surprise);
+[[nodiscard]] struct error *tool_stop(struct tool *tool, bool surprise);
 
 bool tool_said(struct tool *tool, const char *phrase);
 
 /* How the program ended, and its last words. */
-MUST_USE NEVER_NULL struct error *tool_failure(struct tool *tool);
+[[nodiscard]] NEVER_NULL struct error *tool_failure(struct tool *tool);
 
 /* Refuses the user's arguments if one starts with any of `prefixes`, which ends with NULL. */
-MUST_USE struct error *tool_refuse_arguments(const struct tool *tool, const char *const *prefixes,
-                                             const char *instead);
+[[nodiscard]] struct error *tool_refuse_arguments(const struct tool *tool,
+                                                  const char *const *prefixes, const char *instead);
 
 /* Stops the program first, if it runs. */
 void tool_deinit(struct tool *tool);

@@ -24,13 +24,14 @@ static struct error *cannot_run(const char *name, int failure)
 
 struct error *workload_check(const char *name)
 {
-    char *path = NULL;
-    int failure = child_find_program(name, NULL, &path);
+    char *path = nullptr;
+    int failure = child_find_program(name, nullptr, &path);
     free(path);
-    return failure ? cannot_run(name, failure) : NULL;
+    return failure ? cannot_run(name, failure) : nullptr;
 }
 
-static _Noreturn void wait_then_exec(int gate, const char *const *argv, struct workload_setup setup)
+[[noreturn]] static void wait_then_exec(int gate, const char *const *argv,
+                                        struct workload_setup setup)
 {
     for (size_t i = 0; i < setup.environment->count; i++)
         putenv(setup.environment->items[i]);
@@ -58,7 +59,7 @@ struct error *workload_hold(struct workload *workload, const char *const *argv,
         close(ends[0]);
         wait_then_exec(ends[1], argv, setup);
     }
-    struct error *error = pid < 0 ? error_system(errno, "cannot start %s", argv[0]) : NULL;
+    struct error *error = pid < 0 ? error_system(errno, "cannot start %s", argv[0]) : nullptr;
     close(ends[1]);
     if (error) {
         close(ends[0]);
@@ -66,7 +67,7 @@ struct error *workload_hold(struct workload *workload, const char *const *argv,
     }
     descriptor_never_block(ends[0]);
     *workload = (struct workload){.name = argv[0], .pid = pid, .gate = ends[0]};
-    return NULL;
+    return nullptr;
 }
 
 void workload_release(struct workload *workload)
@@ -106,7 +107,7 @@ struct error *workload_exec_error(const struct workload *workload)
 {
     int failure;
     if (!workload->ended || read(workload->gate, &failure, sizeof failure) != sizeof failure)
-        return NULL;
+        return nullptr;
     if (failure == ENOENT) /* workload_check() found the file itself */
         return error_system(failure, "cannot run %s: its interpreter", workload->name);
     return cannot_run(workload->name, failure);

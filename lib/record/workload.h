@@ -21,7 +21,7 @@ struct workload {
 };
 
 /* Says whether exec would find the program. The error's system code says why not. */
-MUST_USE struct error *workload_check(const char *name);
+[[nodiscard]] struct error *workload_check(const char *name);
 
 /* The exceptions to what it inherits. */
 struct workload_setup {
@@ -31,8 +31,8 @@ struct workload_setup {
 };
 
 /* `argv` ends with NULL and must outlive the workload. */
-MUST_USE struct error *workload_hold(struct workload *workload, const char *const *argv,
-                                     struct workload_setup setup);
+[[nodiscard]] struct error *workload_hold(struct workload *workload, const char *const *argv,
+                                          struct workload_setup setup);
 
 void workload_release(struct workload *workload);
 
@@ -43,7 +43,7 @@ int workload_poll(struct workload *workload);
 void workload_signal(const struct workload *workload, int number);
 
 /* Why the workload never ran, if it has ended and exec failed. */
-MUST_USE struct error *workload_exec_error(const struct workload *workload);
+[[nodiscard]] struct error *workload_exec_error(const struct workload *workload);
 
 /* Ends a workload that is still held. One that was released runs on. */
 void workload_deinit(struct workload *workload);

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static _Thread_local struct bus_guard *volatile innermost;
+static thread_local struct bus_guard *volatile innermost;
 static struct sigaction earlier_action;
 static uintptr_t page_size;
 
@@ -23,7 +23,7 @@ static void on_bus_error(int signal, siginfo_t *info, void *context)
         innermost->faulted = true;
         return;
     }
-    sigaction(signal, &earlier_action, NULL);
+    sigaction(signal, &earlier_action, nullptr);
     if (info->si_code <= 0) /* sent by a process, so it will not come again as a fault would */
         raise(signal);
 }

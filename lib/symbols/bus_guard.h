@@ -4,7 +4,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 
 struct bus_guard {
     struct bus_guard *outer;

@@ -7,7 +7,7 @@ const struct elf_file *debug_files_dwarf(const struct debug_files *files,
                                          const struct elf_file *binary)
 {
     const struct elf_file *file = files->separate ? files->separate : binary;
-    return elf_file_section(file, ".debug_info") ? file : NULL;
+    return elf_file_section(file, ".debug_info") ? file : nullptr;
 }
 
 struct debug_files debug_files_find(const struct origin *origin, const struct elf_file *binary)

@@ -11,17 +11,17 @@
 #include "lib/symbols/search.h"
 
 static struct {
-    __typeof__(debuginfod_begin) *begin;
-    __typeof__(debuginfod_end) *end;
-    __typeof__(debuginfod_find_debuginfo) *find_debuginfo, *find_executable;
-    __typeof__(debuginfod_set_progressfn) *set_progressfn;
+    typeof(debuginfod_begin) *begin;
+    typeof(debuginfod_end) *end;
+    typeof(debuginfod_find_debuginfo) *find_debuginfo, *find_executable;
+    typeof(debuginfod_set_progressfn) *set_progressfn;
     bool is_loaded;
 } library;
 
 /* A timeout takes 90 seconds, which is too long to pay again for each module. */
 static atomic_bool has_timed_out;
 
-static _Thread_local atomic_bool *cancelled_here;
+static thread_local atomic_bool *cancelled_here;
 
 #define BIND(handle, name) (*(void **)&library.name = dlsym(handle, "debuginfod_" #name))
 
@@ -45,7 +45,8 @@ bool debuginfod_may_have(const char *path)
     return debuginfod_is_wanted() && !strstr(path, "/jitted-");
 }
 
-static int should_stop(UNUSED debuginfod_client *client, UNUSED long done, UNUSED long total)
+static int should_stop([[maybe_unused]] debuginfod_client *client, [[maybe_unused]] long done,
+                       [[maybe_unused]] long total)
 {
     return *cancelled_here;
 }
@@ -68,15 +69,15 @@ struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_
                                   atomic_bool *cancelled)
 {
     if (!id->size || *cancelled || has_timed_out)
-        return NULL;
+        return nullptr;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
-    debuginfod_client *client = library.is_loaded ? library.begin() : NULL;
+    debuginfod_client *client = library.is_loaded ? library.begin() : nullptr;
     if (!client)
-        return NULL;
+        return nullptr;
     cancelled_here = cancelled;
     library.set_progressfn(client, should_stop);
-    char *path = NULL;
+    char *path = nullptr;
     int fd = (kind == DEBUGINFOD_BINARY ? library.find_executable : library.find_debuginfo)(
         client, (const unsigned char *)id->bytes, id->size, &path);
     library.end(client);
@@ -85,7 +86,7 @@ struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_
     if (fd == -ENOENT && *cancelled)
         forget_miss(kind, id);
     if (fd < 0)
-        return NULL;
+        return nullptr;
     close(fd);
     struct elf_file *file = open_by_build_id(path, id);
     free(path);

@@ -17,11 +17,11 @@ enum {
 void downloads_init(struct downloads *downloads)
 {
     *downloads = (struct downloads){0};
-    pthread_mutex_init(&downloads->lock, NULL);
-    pthread_cond_init(&downloads->changed, NULL);
+    pthread_mutex_init(&downloads->lock, nullptr);
+    pthread_cond_init(&downloads->changed, nullptr);
 }
 
-static void on_wake(UNUSED int signal)
+static void on_wake([[maybe_unused]] int signal)
 {
 }
 
@@ -31,7 +31,7 @@ static void *work(void *argument)
     sigset_t wake;
     sigemptyset(&wake);
     sigaddset(&wake, WAKE_SIGNAL);
-    pthread_sigmask(SIG_UNBLOCK, &wake, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &wake, nullptr);
 
     pthread_mutex_lock(&downloads->lock);
     while (downloads->waiting.count || !downloads->cancelled) {
@@ -49,7 +49,7 @@ static void *work(void *argument)
         pthread_cond_broadcast(&downloads->changed);
     }
     pthread_mutex_unlock(&downloads->lock);
-    return NULL;
+    return nullptr;
 }
 
 void downloads_add(struct downloads *downloads, struct module *module)
@@ -91,12 +91,12 @@ void downloads_deinit(struct downloads *downloads)
 
     while (downloads_await(downloads, MILLISECOND)) {
         sigaction(WAKE_SIGNAL, &(struct sigaction){.sa_handler = on_wake, .sa_flags = SA_RESTART},
-                  NULL);
+                  nullptr);
         for (size_t i = 0; i < downloads->threads.count; i++)
             pthread_kill(downloads->threads.items[i], WAKE_SIGNAL);
     }
     for (size_t i = 0; i < downloads->threads.count; i++)
-        pthread_join(downloads->threads.items[i], NULL);
+        pthread_join(downloads->threads.items[i], nullptr);
     ARRAY_FREE(&downloads->threads);
     ARRAY_FREE(&downloads->waiting);
     pthread_cond_destroy(&downloads->changed);

@@ -72,9 +72,9 @@ static Elf *open_unpacked(struct dwarf_handle *handle, const struct elf_file *fi
         size += packed[i].size;
     }
     /* One byte more ends any string that a damaged last section leaves open. */
-    char *image = mmap(NULL, ++size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *image = mmap(nullptr, ++size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (image == MAP_FAILED)
-        return NULL;
+        return nullptr;
     madvise(image, size, MADV_HUGEPAGE); /* page faults would cost a third as much as unpacking */
     handle->image = image;
     handle->image_size = size;
@@ -85,7 +85,7 @@ static Elf *open_unpacked(struct dwarf_handle *handle, const struct elf_file *fi
         if (!packed[i].size)
             continue;
         if (!section_unpack(&packed[i], image + offset))
-            return NULL;
+            return nullptr;
         head->sections[head->header.e_shnum++] =
             (Elf64_Shdr){.sh_name = (Elf64_Word)(i * sizeof *known_sections),
                          .sh_type = SHT_PROGBITS,
@@ -103,8 +103,8 @@ static bool open_by_path(struct dwarf_handle *handle, const struct elf_file *fil
     if (fd < 0)
         return false;
     if (file_is_unchanged(&status, &file->status)) {
-        handle->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-        handle->dwarf = handle->elf ? dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL) : NULL;
+        handle->elf = elf_begin(fd, ELF_C_READ_MMAP, nullptr);
+        handle->dwarf = handle->elf ? dwarf_begin_elf(handle->elf, DWARF_C_READ, nullptr) : nullptr;
         elf_cntl(handle->elf, ELF_C_FDDONE);
     }
     close(fd);
@@ -117,7 +117,7 @@ bool dwarf_handle_open(struct dwarf_handle *handle, const struct elf_file *file,
     bool is_packed = has_packed_sections(file);
     if (is_packed || !open_by_path(handle, file)) {
         handle->elf = is_packed ? open_unpacked(handle, file, jobs) : elf_file_handle(file);
-        handle->dwarf = handle->elf ? dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL) : NULL;
+        handle->dwarf = handle->elf ? dwarf_begin_elf(handle->elf, DWARF_C_READ, nullptr) : nullptr;
     }
     return handle->dwarf;
 }

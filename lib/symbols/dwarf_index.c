@@ -59,7 +59,7 @@ static bool add_ranges(const struct dwarf_index *index, Dwarf_Die *die, range_ta
 /* Several units describe an inline function that each had a copy of. The linker kept the first. */
 static const struct range *find_first(const range_table *table, uint64_t address)
 {
-    const struct range *first = NULL;
+    const struct range *first = nullptr;
     for (const struct range *range = range_table_find(table, address); range;
          range = range_table_twin(table, range, address))
         first = range;
@@ -105,7 +105,8 @@ static Dwarf_Die root_of(const struct unit *unit)
 {
     uint8_t type;
     Dwarf_Die split;
-    bool is_split = dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+    bool is_split = dwarf_cu_info(unit->die.cu, nullptr, &type, nullptr, &split, nullptr, nullptr,
+                                  nullptr) == 0 &&
                     type == DW_UT_skeleton && split.addr;
     return is_split ? split : unit->die;
 }
@@ -133,7 +134,7 @@ static struct function *find_function(const struct dwarf_index *index, struct un
     const struct range *range;
     while (!(range = find_first(&unit->function_ranges, address)) && unit->reading != UNIT_READ)
         read_more_of_unit(index, unit);
-    return range ? &unit->functions.items[range->value] : NULL;
+    return range ? &unit->functions.items[range->value] : nullptr;
 }
 
 static uint64_t lowest_code_in(const struct elf_file *file)
@@ -155,15 +156,15 @@ struct dwarf_index *dwarf_index_new(const struct elf_file *file, const struct el
     if (!dwarf_handle_open(&index->handle, file, jobs) ||
         (shared && !dwarf_handle_open(&index->shared, shared, jobs))) {
         dwarf_index_free(index);
-        return NULL;
+        return nullptr;
     }
     if (shared)
         dwarf_setalt(index->handle.dwarf, index->shared.dwarf);
 
     /* .debug_aranges would be quicker, but clang leaves it out and it may cover only some units. */
     Dwarf_Die die;
-    for (Dwarf_CU *at = NULL;
-         !dwarf_get_units(index->handle.dwarf, at, &at, NULL, NULL, &die, NULL);)
+    for (Dwarf_CU *at = nullptr;
+         !dwarf_get_units(index->handle.dwarf, at, &at, nullptr, nullptr, &die, nullptr);)
         if (die.addr && add_ranges(index, &die, &index->unit_ranges, index->units.count))
             ARRAY_PUSH(&index->units, (struct unit){.die = die});
     range_table_sort(&index->unit_ranges);
@@ -181,7 +182,7 @@ static struct source_frame place_of_address(struct unit *unit, uint64_t address)
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;
     dwarf_lineno(row, &line);
-    return place(dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+    return place(dwarf_linesrc(row, nullptr, nullptr), (uint64_t)line);
 }
 
 static struct source_frame place_of_call(struct unit *unit, Dwarf_Die *call)
@@ -190,10 +191,10 @@ static struct source_frame place_of_call(struct unit *unit, Dwarf_Die *call)
     Dwarf_Word file, line = 0;
     Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
-        return place(NULL, 0);
+        dwarf_getsrcfiles(&unit->die, &files, nullptr) != 0)
+        return place(nullptr, 0);
     dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line);
-    return place(dwarf_filesrc(files, file, NULL, NULL), line);
+    return place(dwarf_filesrc(files, file, nullptr, nullptr), line);
 }
 
 /* Adds the inlined frames, innermost first. `frame` has the place of the address, and is left with

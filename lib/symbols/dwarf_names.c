@@ -68,7 +68,7 @@ static void list_ancestors(struct dwarf_names *cache, Dwarf_Die *die, die_list *
 {
     Dwarf_Die at;
     ancestors->count = 0;
-    if (!dwarf_diecu(die, &at, NULL, NULL) || !has_scopes(&at))
+    if (!dwarf_diecu(die, &at, nullptr, nullptr) || !has_scopes(&at))
         return;
     while (ancestors->count < SCOPE_LIMIT && step_towards(cache, &at, die) && at.addr != die->addr)
         ARRAY_PUSH(ancestors, at);
@@ -89,7 +89,7 @@ static const char *scope_name(Dwarf_Die *scope, const char *member)
     case DW_TAG_module:
         return name;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -122,7 +122,7 @@ const char *dwarf_linkage_name(Dwarf_Die *function)
     Dwarf_Attribute attribute;
     bool has_one = dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
                    dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute);
-    return has_one ? dwarf_formstring(&attribute) : NULL;
+    return has_one ? dwarf_formstring(&attribute) : nullptr;
 }
 
 static struct slice name_of(struct dwarf_names *cache, Dwarf_Die *function)

@@ -86,7 +86,7 @@ static struct elf_file *read_headers(struct elf_file *file)
     bus_guard_enter(&guard);
     file->head = arena_copy(&file->arena, slice_take(file->bytes, HEAD_SIZE));
     file->tail = arena_copy(&file->arena, tail_of(file->bytes));
-    Elf *elf = slice_starts_with(file->head, SLICE(ELFMAG)) ? elf_file_handle(file) : NULL;
+    Elf *elf = slice_starts_with(file->head, SLICE(ELFMAG)) ? elf_file_handle(file) : nullptr;
     bool sound = gelf_getehdr(elf, &file->header) && file->header.e_ident[EI_DATA] == ELFDATA2LSB;
     if (sound) {
         read_segments(file, elf);
@@ -97,7 +97,7 @@ static struct elf_file *read_headers(struct elf_file *file)
         return file;
     elf_file_close(file);
     errno = ENOEXEC;
-    return NULL;
+    return nullptr;
 }
 
 struct elf_file *elf_file_open(const char *path)
@@ -105,13 +105,13 @@ struct elf_file *elf_file_open(const char *path)
     struct stat status;
     int fd = file_open_regular(path, 0, &status);
     if (fd < 0)
-        return NULL;
-    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+        return nullptr;
+    void *bytes = mmap(nullptr, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     int failure = status.st_size ? errno : ENOEXEC;
     close(fd);
     if (bytes == MAP_FAILED) {
         errno = failure;
-        return NULL;
+        return nullptr;
     }
     struct elf_file *file = memory_zeroed(1, sizeof *file);
     file->bytes = (struct slice){bytes, (size_t)status.st_size};
@@ -160,7 +160,7 @@ const struct elf_section *elf_file_section(const struct elf_file *file, const ch
         if (section->bytes.size && (is_packed_form || strcmp(section->name, name) == 0))
             return section;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct slice elf_file_bytes(const struct elf_file *file, const char *name)
@@ -176,7 +176,7 @@ const struct elf_section *elf_file_code_section(const struct elf_file *file, uin
         if ((header->sh_flags & SHF_EXECINSTR) && address - header->sh_addr < header->sh_size)
             return &file->sections.items[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 struct slice elf_file_bytes_at(const struct elf_file *file, uint64_t address)

@@ -34,7 +34,7 @@ static pid_t innermost_pid(pid_t pid)
     struct buffer status = {0};
     file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), &status);
     char *at = strstr(buffer_string(&status), "\nNSpid:");
-    for (at = at ? at + strlen("\nNSpid:") : NULL; at && *at == '\t';)
+    for (at = at ? at + strlen("\nNSpid:") : nullptr; at && *at == '\t';)
         pid = (pid_t)strtol(at + 1, &at, 10);
     buffer_deinit(&status);
     free(path);
@@ -65,10 +65,10 @@ struct jit_code *jit_code_new(const struct symbol_options *options, pid_t pid, u
 {
     struct jit_code *code = memory_new(1, sizeof *code);
     *code = (struct jit_code){.options = *options, .pid = pid};
-    pthread_mutex_init(&code->lock, NULL);
+    pthread_mutex_init(&code->lock, nullptr);
     char *path = memory_format("/tmp/perf-%d.map", options->live ? innermost_pid(pid) : pid);
     code->map = (struct growing_file){&code->options, reach(code, slice_of(path)), not_before};
-    code->dump = (struct growing_file){&code->options, NULL, not_before};
+    code->dump = (struct growing_file){&code->options, nullptr, not_before};
     free(path);
     return code;
 }
@@ -167,7 +167,7 @@ bool jit_code_has_names(struct jit_code *code)
  */
 static const struct jit_function *find_inherited(const struct jit_code *child, uint64_t address)
 {
-    const struct jit_function *function = NULL;
+    const struct jit_function *function = nullptr;
     for (; !function && child->parent; child = child->parent) {
         struct jit_code *parent = child->parent;
         pthread_mutex_lock(&parent->lock);

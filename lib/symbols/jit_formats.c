@@ -54,7 +54,7 @@ static void parse_code_record(struct jit_index *index, uint32_t type, struct cur
 {
     cursor_bytes(&record, 16); /* process, thread, and the address again */
     const struct jit_function *moved =
-        type == RECORD_MOVE ? jit_index_find(index, cursor_u64(&record), birth.latest) : NULL;
+        type == RECORD_MOVE ? jit_index_find(index, cursor_u64(&record), birth.latest) : nullptr;
     struct jit_function function = {.start = cursor_u64(&record)};
     function.size = cursor_u64(&record);
     cursor_u64(&record); /* a serial number */

@@ -102,7 +102,7 @@ static struct verdict weigh(const struct jit_index *index, uint64_t address, uin
 
 static const struct jit_function *agreed(struct suspects suspects)
 {
-    return suspects.first && !suspects.disagree ? &suspects.first->function : NULL;
+    return suspects.first && !suspects.disagree ? &suspects.first->function : nullptr;
 }
 
 const struct jit_function *jit_index_find(struct jit_index *index, uint64_t address, uint64_t time)

@@ -37,7 +37,7 @@ static struct entry parse_entry(struct slice line)
         return entry;
     entry.type = line.data[0];
     line = slice_trim(slice_skip(line, 2));
-    const char *bracket = slice_ends_with(line, SLICE("]")) ? slice_find_last(line, '[') : NULL;
+    const char *bracket = slice_ends_with(line, SLICE("]")) ? slice_find_last(line, '[') : nullptr;
     entry.symbol.name = bracket ? slice_trim(slice_between(line.data, bracket)) : line;
     entry.symbol.module = bracket ? slice_between(bracket + 1, slice_end(line) - 1) : SLICE("");
     return entry;
@@ -86,7 +86,7 @@ static struct error *read_list(const char *path, struct buffer *text)
     text->size = 0;
     if (!file_read_and_close(open(path, O_RDONLY | O_CLOEXEC), text))
         return error_system(errno, "cannot read %s", path);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_running_list(const struct symbol_options *options, struct buffer *text)
@@ -118,7 +118,7 @@ static struct error *accept_list(struct kernel_symbols *symbols, const char *pat
         return error_new("%s is not from the boot that was recorded; give that boot's list with "
                          "--kallsyms",
                          path);
-    return NULL;
+    return nullptr;
 }
 
 bool is_running_release(struct slice release)
@@ -188,7 +188,7 @@ static struct error *load(struct kernel_symbols *symbols, const struct symbol_op
     if (!error || !load_cached(symbols, recorded))
         return error;
     error_free(error);
-    return NULL;
+    return nullptr;
 }
 
 struct error *kernel_symbols_load(const struct symbol_options *options,
@@ -200,7 +200,7 @@ struct error *kernel_symbols_load(const struct symbol_options *options,
         load(*symbols, options, recorded ? recorded : &(struct kernel_identity){0});
     if (error) {
         kernel_symbols_free(*symbols);
-        *symbols = NULL;
+        *symbols = nullptr;
     }
     return error;
 }
@@ -228,7 +228,7 @@ static uint64_t end_of(const struct kernel_symbols *symbols, const struct range 
 bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
                          struct kernel_symbol *symbol)
 {
-    const struct range *last = symbols ? range_table_before(&symbols->starts, address) : NULL;
+    const struct range *last = symbols ? range_table_before(&symbols->starts, address) : nullptr;
     struct alias best = {0};
     for (const struct range *at = last; at;
          at = range_table_twin(&symbols->starts, at, at->start)) {

@@ -22,9 +22,9 @@ bool is_running_release(struct slice release);
 /* Uses `options->kallsyms` if given; else the running kernel's list or the copy in perf's build-id
  * cache, but only one that is known to be from the recorded kernel. On an error, which says why
  * there are no kernel names, `*symbols` is NULL. */
-MUST_USE struct error *kernel_symbols_load(const struct symbol_options *options,
-                                           const struct kernel_identity *recorded,
-                                           struct kernel_symbols **symbols);
+[[nodiscard]] struct error *kernel_symbols_load(const struct symbol_options *options,
+                                                const struct kernel_identity *recorded,
+                                                struct kernel_symbols **symbols);
 
 /* The text lives as long as the table. */
 struct kernel_symbol {

@@ -13,7 +13,7 @@ struct module_set *module_set_new(const struct symbol_options *options)
 {
     struct module_set *set = memory_zeroed(1, sizeof *set);
     set->options = *options;
-    pthread_mutex_init(&set->lock, NULL);
+    pthread_mutex_init(&set->lock, nullptr);
     downloads_init(&set->downloads);
     return set;
 }
@@ -26,8 +26,8 @@ static struct module *module_new(struct module_set *set, struct origin origin,
     *module = (struct module){.set = set, .origin = origin, .file = file, .problem = problem};
     if (file)
         module->build_id = file->build_id;
-    pthread_mutex_init(&module->unwinding.lock, NULL);
-    pthread_mutex_init(&module->naming.lock, NULL);
+    pthread_mutex_init(&module->unwinding.lock, nullptr);
+    pthread_mutex_init(&module->naming.lock, nullptr);
     return module;
 }
 
@@ -89,7 +89,7 @@ static struct module *hand_out(struct module_set *set, struct module *module)
 
 static struct module *find_by_build_id(struct module_set *set, const struct build_id *id)
 {
-    struct module *found = NULL;
+    struct module *found = nullptr;
     pthread_mutex_lock(&set->lock);
     for (size_t i = set->modules.count; id->size && !found && i--;) {
         const struct module *known = set->modules.items[i];
@@ -103,13 +103,13 @@ static struct module *find_by_build_id(struct module_set *set, const struct buil
     if (found && module_begin_reading(found, &guard) && module_end_reading(found, &guard))
         return found;
     module_release(found);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns `fresh`, or frees it and returns the module that it repeats. */
 static struct module *share(struct module_set *set, struct module *fresh)
 {
-    struct module *shared = NULL;
+    struct module *shared = nullptr;
     pthread_mutex_lock(&set->lock);
     for (size_t i = set->modules.count; !shared && i--;)
         if (is_same_module(set->modules.items[i], fresh))
@@ -140,7 +140,7 @@ struct module *module_open(struct module_set *set, const struct module_request *
     struct elf_file *file = search_binary(&origin, request, &problem);
     if (!file && !set->options.live && debuginfod_may_have(origin.path))
         file = debuginfod_fetch(DEBUGINFOD_BINARY, &request->build_id, &set->downloads.cancelled);
-    module = module_new(set, origin, file, file ? NULL : problem);
+    module = module_new(set, origin, file, file ? nullptr : problem);
     if (!file)
         module->build_id = request->build_id;
     return share(set, module);
@@ -157,7 +157,7 @@ struct module *module_retain(struct module *module)
 /* Takes out a module that nothing refers to, if such modules that are newer fill the limits. */
 static struct module *take_surplus(struct module_set *set)
 {
-    struct module *surplus = NULL;
+    struct module *surplus = nullptr;
     size_t count = 0, bytes = 0;
     pthread_mutex_lock(&set->lock);
     for (size_t i = set->modules.count; !surplus && i--;) {

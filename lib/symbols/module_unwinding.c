@@ -24,7 +24,7 @@ static Dwarf_CFI *debug_frame_of(struct module *module)
         if (file)
             dwarf_handle_open(&half->debug_frame, file, DWARF_FOR_UNWINDING);
     }
-    return elf_file_is_intact(half->debug_file) ? dwarf_getcfi(half->debug_frame.dwarf) : NULL;
+    return elf_file_is_intact(half->debug_file) ? dwarf_getcfi(half->debug_frame.dwarf) : nullptr;
 }
 
 bool module_with_frame_rules(struct module *module, uint64_t address,
@@ -34,7 +34,7 @@ bool module_with_frame_rules(struct module *module, uint64_t address,
     if (!module_begin_reading(module, &guard))
         return false;
     pthread_mutex_lock(&module->unwinding.lock);
-    Dwarf_Frame *row = NULL;
+    Dwarf_Frame *row = nullptr;
     bool found = dwarf_cfi_addrframe(eh_frame_of(module), address, &row) == 0 ||
                  dwarf_cfi_addrframe(debug_frame_of(module), address, &row) == 0;
     if (found) {

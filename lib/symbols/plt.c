@@ -53,16 +53,16 @@ const struct plt_target *plt_find(struct plt *plt, const struct elf_file *file, 
 {
     const struct elf_section *stubs = elf_file_code_section(file, address);
     if (!stubs || (strncmp(stubs->name, ".plt", 4) != 0 && strcmp(stubs->name, ".iplt") != 0))
-        return NULL;
+        return nullptr;
     for (const struct plt_cpu *cpu = cpus; cpu < cpus + COUNT_OF(cpus); cpu++) {
         if (cpu->machine != file->header.e_machine || elf_file_word_size(file) != 8)
             continue;
         if (!plt->is_read)
             read_slots(plt, cpu, file);
         const struct range *slot = cpu->slot(&plt->slots, stubs, address - stubs->header.sh_addr);
-        return slot ? &plt->targets.items[slot->value] : NULL;
+        return slot ? &plt->targets.items[slot->value] : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 void plt_deinit(struct plt *plt)

@@ -5,8 +5,8 @@
 #include "lib/symbols/plt.h"
 
 #define BTI_C 0xd503245fU
-#define IS_ADRP_X16(code) (((code)&0x9f00001fU) == 0x90000010U)
-#define IS_LDR_X17_FROM_X16(code) (((code)&0xffc003ffU) == 0xf9400211U)
+#define IS_ADRP_X16(code) (((code) & 0x9f00001fU) == 0x90000010U)
+#define IS_LDR_X17_FROM_X16(code) (((code) & 0xffc003ffU) == 0xf9400211U)
 
 enum {
     LONGEST_STUB = 6 /* instructions */
@@ -38,5 +38,5 @@ const struct range *plt_slot_aarch64(const range_table *slots, const struct elf_
             return range_table_find(slots, page + (ldr >> 10 & 0xfff) * 8);
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -28,5 +28,5 @@ const struct range *plt_slot_x86_64(const range_table *slots, const struct elf_s
         if (slot && !cursor.overrun)
             return slot;
     }
-    return NULL;
+    return nullptr;
 }

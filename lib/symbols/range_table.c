@@ -63,14 +63,14 @@ const struct range *range_table_before(const range_table *table, uint64_t addres
         else
             high = middle;
     }
-    return low ? &table->items[low - 1] : NULL;
+    return low ? &table->items[low - 1] : nullptr;
 }
 
 const struct range *range_table_find(const range_table *table, uint64_t address)
 {
     const struct range *range = range_table_before(table, address);
     if (!range || range->reach <= address)
-        return NULL;
+        return nullptr;
     while (range->end <= address)
         range--;
     return range;
@@ -82,5 +82,5 @@ const struct range *range_table_twin(const range_table *table, const struct rang
     for (size_t i = (size_t)(range - table->items); i-- && table->items[i].start == range->start;)
         if (table->items[i].end > address)
             return &table->items[i];
-    return NULL;
+    return nullptr;
 }

@@ -126,7 +126,7 @@ static struct elf_file *copy_own_vdso(void)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
-        return NULL;
+        return nullptr;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     return elf_file_copy((struct slice){(const char *)header, size});
 }
@@ -166,7 +166,7 @@ static void try_privileged(struct search *search)
             struct buffer bytes = {0};
             struct error *error =
                 origin->options->read_privileged(origin->options->context, paths[i], &bytes);
-            struct elf_file *file = error ? NULL : elf_file_copy(buffer_slice(&bytes));
+            struct elf_file *file = error ? nullptr : elf_file_copy(buffer_slice(&bytes));
             if (file)
                 file->status = status;
             offer(search, file);
@@ -197,7 +197,7 @@ struct elf_file *search_binary(const struct origin *origin, const struct module_
     struct search search = {origin, is_recorded_binary, request->build_id, request};
     if (strcmp(origin->path, "[vdso]") == 0) {
         try_vdso(&search);
-        *problem = search.found ? NULL : "is not known to be the running kernel's";
+        *problem = search.found ? nullptr : "is not known to be the running kernel's";
         return search.found;
     }
     if (origin->path[0] == '/')
@@ -216,7 +216,7 @@ struct elf_file *search_binary(const struct origin *origin, const struct module_
     if (origin->options->live && origin->options->read_privileged && origin->path[0] == '/')
         try_privileged(&search);
     search.saw_another = is_replaced;
-    *problem = search.found ? NULL : describe_failure(&search);
+    *problem = search.found ? nullptr : describe_failure(&search);
     return search.found;
 }
 
@@ -288,7 +288,7 @@ struct elf_file *search_shared_debug_file(const struct origin *origin, const str
     if (slice_starts_with(path, SLICE("/"))) {
         try_under_roots(&search, "%.*s", SLICE_ARGS(path));
     } else if (debug->path) {
-        char *real = realpath(debug->path, NULL); /* it is relative to the file, not to a link */
+        char *real = realpath(debug->path, nullptr); /* it is relative to the file, not to a link */
         const char *beside = real ? real : debug->path;
         try_path(&search, "%.*s%.*s", folder_length(beside), beside, SLICE_ARGS(path));
         free(real);

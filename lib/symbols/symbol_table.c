@@ -31,7 +31,7 @@ static void add_symbol(struct symbol_table *table, struct symbol_source source,
 
 bool symbol_table_add(struct symbol_table *table, const struct elf_file *file, const char *section)
 {
-    struct symbol_source source = {file, file ? elf_file_section(file, section) : NULL};
+    struct symbol_source source = {file, file ? elf_file_section(file, section) : nullptr};
     if (!source.section)
         return false;
     GElf_Sym symbol;

@@ -45,7 +45,7 @@ static bool unpack_zlib(struct slice bytes, char *into, size_t size)
     if (!state)
         memory_exhausted();
     enum libdeflate_result result =
-        libdeflate_zlib_decompress(state, bytes.data, bytes.size, into, size, NULL);
+        libdeflate_zlib_decompress(state, bytes.data, bytes.size, into, size, nullptr);
     libdeflate_free_decompressor(state);
     return result == LIBDEFLATE_SUCCESS;
 }
@@ -71,7 +71,7 @@ struct elf_file *unpack_mini_debug_info(const struct elf_file *file)
     struct slice packed = elf_file_bytes(file, ".gnu_debugdata");
     lzma_stream stream = {.next_in = (const uint8_t *)packed.data, .avail_in = packed.size};
     if (!packed.size || lzma_stream_decoder(&stream, XZ_LIMIT, 0) != LZMA_OK)
-        return NULL;
+        return nullptr;
     struct buffer image = {0};
     lzma_ret result = LZMA_OK;
     while (result == LZMA_OK && image.size < XZ_LIMIT) {
@@ -81,7 +81,8 @@ struct elf_file *unpack_mini_debug_info(const struct elf_file *file)
         image.size = stream.total_out;
     }
     lzma_end(&stream);
-    struct elf_file *mini = result == LZMA_STREAM_END ? elf_file_copy(buffer_slice(&image)) : NULL;
+    struct elf_file *mini =
+        result == LZMA_STREAM_END ? elf_file_copy(buffer_slice(&image)) : nullptr;
     buffer_deinit(&image);
     return mini;
 }

@@ -140,7 +140,7 @@ static void evaluate_row(Dwarf_Frame *row, void *context)
     struct unwind_frame *caller = &evaluation->caller;
     Dwarf_Op *operations;
     size_t count;
-    int column = dwarf_frame_info(row, NULL, NULL, &caller->is_interrupted);
+    int column = dwarf_frame_info(row, nullptr, nullptr, &caller->is_interrupted);
     if (column < 0 || column >= UNWIND_REGISTERS ||
         dwarf_frame_cfa(row, &operations, &count) != 0 ||
         !evaluate(evaluation, operations, count, &evaluation->cfa))

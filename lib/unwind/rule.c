@@ -29,7 +29,7 @@ static enum unwind_method reduce_row(Dwarf_Frame *row, const struct unwind_cpu *
                                      struct unwind_rule *rule)
 {
     bool is_signal;
-    if (dwarf_frame_info(row, NULL, NULL, &is_signal) != cpu->return_address || is_signal)
+    if (dwarf_frame_info(row, nullptr, nullptr, &is_signal) != cpu->return_address || is_signal)
         return UNWIND_FULL_ROW;
 
     Dwarf_Op room[3], *operations;

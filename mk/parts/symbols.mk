@@ -10,7 +10,8 @@ NEEDS += module:libdw:libdw-dev module:libelf:libelf-dev module:libdeflate:libde
 endif
 
 ifeq ($(PORTABLE),)
-TEST_NEEDS += command:g++:g++ command:clang:clang command:llvm-symbolizer:llvm command:ld.lld:lld \
+TEST_NEEDS += command:g++:g++ file:$(LLVM_BIN)/clang:clang-22 \
+	file:$(LLVM_BIN)/llvm-symbolizer:llvm-22 file:$(LLVM_BIN)/ld.lld:lld-22 \
 	command:mold:mold command:dwz:dwz command:xz:xz-utils command:rustc:rustc command:go:golang-go
 
 test-e2e test-programs: $(BUILD)/symbols-probe

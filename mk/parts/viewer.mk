@@ -5,9 +5,10 @@
 VIEWER := render/svg/viewer
 VIEWER_SOURCES := $(VIEWER)/viewer.css \
 	$(filter-out %/main.js,$(sort $(wildcard $(VIEWER)/*.js))) $(VIEWER)/main.js
-GENERATED += $(BUILD)/generated/viewer_script.inc
+GENERATED += $(BUILD)/generated/viewer_script.js
+OWN_CPPFLAGS += --embed-dir=$(BUILD)/generated
 
-$(BUILD)/generated/viewer_script.inc: $(VIEWER_SOURCES) scripts/embed-viewer
+$(BUILD)/generated/viewer_script.js: $(VIEWER_SOURCES) scripts/embed-viewer
 	$(call step,EMBED) scripts/embed-viewer $(VIEWER_SOURCES) >$@
 
 NODE_NEEDS := command:node:nodejs command:npm:npm

@@ -72,7 +72,7 @@ struct error *pprof_encoder_init(struct pprof_encoder *encoder, const struct pro
         if (!tally_is_empty(outline->rows[row].self))
             ARRAY_PUSH(&encoder->stacks, (struct pprof_stack){row, false});
     }
-    return NULL;
+    return nullptr;
 }
 
 void pprof_encoder_deinit(struct pprof_encoder *encoder)

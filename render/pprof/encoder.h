@@ -38,12 +38,13 @@ struct pprof_encoder {
         node_id location;
         uint32_t caller; /* the row of the next location outwards; 0 if there is none */
         thread_id thread;
-    } * places; /* by row */
+    } *places; /* by row */
 };
 
 /* Fails, leaving nothing to free, if the weights are too large for pprof's signed values. */
-MUST_USE struct error *pprof_encoder_init(struct pprof_encoder *encoder,
-                                          const struct profile *profile, struct pprof_style style);
+[[nodiscard]] struct error *pprof_encoder_init(struct pprof_encoder *encoder,
+                                               const struct profile *profile,
+                                               struct pprof_style style);
 void pprof_encoder_deinit(struct pprof_encoder *encoder);
 
 /* Appends a message with `count` stacks from `first` on, and only the table entries that they use.

@@ -4,14 +4,15 @@
 #include "lib/base/gzip.h"
 #include "render/pprof/encoder.h"
 
-static void require_detail(UNUSED const struct render_options *options,
+static void require_detail([[maybe_unused]] const struct render_options *options,
                            struct profile_detail *detail)
 {
     detail->threads = detail->lines = true;
 }
 
 static struct error *write_pprof(const struct profile *profile,
-                                 UNUSED const struct render_options *options, struct output *output)
+                                 [[maybe_unused]] const struct render_options *options,
+                                 struct output *output)
 {
     struct pprof_encoder encoder;
     TRY(pprof_encoder_init(&encoder, profile, (struct pprof_style){0}));
@@ -20,7 +21,7 @@ static struct error *write_pprof(const struct profile *profile,
     pprof_encoder_deinit(&encoder);
     gzip_add(&output->buffer, buffer_slice(&message));
     buffer_deinit(&message);
-    return NULL;
+    return nullptr;
 }
 
 const struct writer pprof_writer = {

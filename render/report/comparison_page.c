@@ -206,9 +206,9 @@ static void list_changes(const struct comparison *comparison, struct page *page,
         MIN(rows.count - changed, MAX(most_rows - shown, MIN(most_rows, UNCHANGED_ROWS)));
 
     page_say(page_heading(page), "Functions by %s: ", of_self ? "self" : "total");
-    page_count(page, changed, NULL);
+    page_count(page, changed, nullptr);
     page_say(page, " of ");
-    page_count(page, rows.count, NULL);
+    page_count(page, rows.count, nullptr);
     page_say(page, " changed");
     if (shown < changed)
         page_say(page, ", the largest %zu shown", shown);
@@ -219,7 +219,7 @@ static void list_changes(const struct comparison *comparison, struct page *page,
         {"After"},
         {"Change"},
         {"%"},
-        {comparison->noise == NOISE_UNKNOWN ? NULL : "Noise"},
+        {comparison->noise == NOISE_UNKNOWN ? nullptr : "Noise"},
         {"Verdict", true},
         {"Function", true},
     };

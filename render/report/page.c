@@ -236,5 +236,5 @@ void page_close_table(struct page *page)
             write_markdown_row(page, first);
     }
     free(widths);
-    page->columns = NULL;
+    page->columns = nullptr;
 }

@@ -75,7 +75,8 @@ static void stack_list_deinit(struct stack_list *list)
     catalog_deinit(&list->catalog);
 }
 
-static bool drop_line(UNUSED void *context, UNUSED struct profile *profile, struct frame *frame)
+static bool drop_line([[maybe_unused]] void *context, [[maybe_unused]] struct profile *profile,
+                      struct frame *frame)
 {
     frame->file = frame->line = 0;
     return true;
@@ -94,7 +95,7 @@ static void choose_profile(struct summary *summary, const struct render_options 
     if (profile->facts.reversed)
         profile_reverse(&summary->copy);
     if (has_unwanted_lines)
-        profile_edit_frames(&summary->copy, drop_line, NULL);
+        profile_edit_frames(&summary->copy, drop_line, nullptr);
 }
 
 static struct error *find_matches(struct summary *summary, struct pattern *pattern)
@@ -107,7 +108,7 @@ static struct error *find_matches(struct summary *summary, struct pattern *patte
         if (matches)
             ARRAY_PUSH(&summary->matches, ranked);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *summary_init(struct summary *summary, const struct profile *profile,
@@ -122,7 +123,7 @@ struct error *summary_init(struct summary *summary, const struct profile *profil
     if (options->report.stacks)
         stack_list_init(&summary->apart, summary->profile, options->labels.lines, true);
     if (!options->report.callers)
-        return NULL;
+        return nullptr;
     return error_context(find_matches(summary, options->report.callers), "--callers");
 }
 

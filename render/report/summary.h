@@ -45,8 +45,8 @@ struct summary {
 };
 
 /* Call summary_deinit() whether or not this works. */
-MUST_USE struct error *summary_init(struct summary *summary, const struct profile *profile,
-                                    const struct render_options *options);
+[[nodiscard]] struct error *summary_init(struct summary *summary, const struct profile *profile,
+                                         const struct render_options *options);
 void summary_deinit(struct summary *summary);
 
 /* Says whether a function's self `samples` are its calls. */

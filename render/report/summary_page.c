@@ -105,7 +105,7 @@ static void describe_quality(const struct profile *profile, struct page *page)
         for (enum quality cause = 0; cause < QUALITY_COUNT; cause++) {
             if (truncation_causes[cause] && quality[cause]) {
                 page_say(page, "; ");
-                page_count(page, quality[cause], NULL);
+                page_count(page, quality[cause], nullptr);
                 page_say(page, " %s", truncation_causes[cause]);
             }
         }
@@ -126,7 +126,7 @@ static void start_section(struct page *page, const char *title, size_t shown, si
     page_say(page_heading(page), "%s", title);
     if (shown < all) {
         page_say(page, " (%zu of ", shown);
-        page_count(page, all, NULL);
+        page_count(page, all, nullptr);
         page_say(page, ")");
     }
     page_end_line(page);
@@ -150,7 +150,7 @@ static const char *module_title(const struct summary *summary, function_ranking 
     for (size_t i = 0; i < rows; i++)
         if (summary_module(summary, ranking.items[i].function).size)
             return "Module";
-    return NULL;
+    return nullptr;
 }
 
 static void list_functions(const struct summary *summary, struct page *page, const char *title,
@@ -164,7 +164,7 @@ static void list_functions(const struct summary *summary, struct page *page, con
         {"%"},
         {"Total"},
         {"%"},
-        {summary_counts_calls(summary) ? "Calls" : NULL},
+        {summary_counts_calls(summary) ? "Calls" : nullptr},
         {module_title(summary, ranking, rows), true},
         {"Function", true},
     };
@@ -175,7 +175,7 @@ static void list_functions(const struct summary *summary, struct page *page, con
         const struct function *function = &summary->table.functions.items[id];
         add_weight_cells(page, function->self.weight, summary->profile->tree.total.weight);
         add_weight_cells(page, function->total.weight, summary->profile->tree.total.weight);
-        page_count(page_cell(page), function->self.samples, NULL);
+        page_count(page_cell(page), function->self.samples, nullptr);
         add_function_cells(summary, page, id);
     }
     page_close_table(page);
@@ -252,7 +252,7 @@ static void list_calls(const struct summary *summary, struct page *page, functio
     const struct function *function = &summary->table.functions.items[id];
     const struct page_column columns[] = {
         {"", true},         {"Total"},
-        {"% of it"},        {summary_module(summary, id).size ? "Module" : NULL, true},
+        {"% of it"},        {summary_module(summary, id).size ? "Module" : nullptr, true},
         {"Function", true},
     };
     page_name(page_heading(page), function->label);

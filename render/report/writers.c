@@ -30,7 +30,7 @@ static struct error *report_comparison(const struct profile *profile,
     struct comparison own;
     comparison_init(&own, (struct comparison_settings){.by_line = options->labels.lines});
     const struct comparison *comparison = options->report.comparison ?: &own;
-    struct error *error = comparison == &own ? comparison_of_columns(&own, profile) : NULL;
+    struct error *error = comparison == &own ? comparison_of_columns(&own, profile) : nullptr;
     if (!error && medium.page)
         comparison_to_page(comparison, &options->report, medium.page);
     else if (!error)

@@ -55,7 +55,7 @@ const char *caption_sample_name(const struct scene *scene)
 {
     const struct facts *facts = &scene->profile->facts;
     if (!facts->has_samples || facts->unit == UNIT_SAMPLES)
-        return NULL;
+        return nullptr;
     return facts->spans ? "call" : "sample";
 }
 

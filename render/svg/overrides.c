@@ -71,7 +71,8 @@ static bool is_safe_link(struct slice link)
 }
 
 /* "NAME<tab>KEY=VALUE<tab>KEY=VALUE" */
-static struct error *apply_attributes(struct scene *scene, struct slice line, UNUSED void *context)
+static struct error *apply_attributes(struct scene *scene, struct slice line,
+                                      [[maybe_unused]] void *context)
 {
     struct entry_range range = entries_named(scene, slice_split(&line, '\t'));
     if (line.size == 0)
@@ -93,7 +94,7 @@ static struct error *apply_attributes(struct scene *scene, struct slice line, UN
                 look->class_name = value;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool parse_rgb(struct slice text, colour *result)
@@ -103,7 +104,7 @@ static bool parse_rgb(struct slice text, colour *result)
     *result = 0;
     for (int channel = 0; channel < 3; channel++) {
         struct slice digits = slice_trim(slice_split(&text, ','));
-        char *end = NULL; /* a comma or the bracket stops the number */
+        char *end = nullptr; /* a comma or the bracket stops the number */
         unsigned long value = digits.size ? strtoul(digits.data, &end, 10) : 0;
         if (end != slice_end(digits) || value > 255)
             return false;
@@ -135,7 +136,7 @@ static struct error *apply_colour(struct scene *scene, struct slice line, void *
     }
     buffer_add(&map->output.buffer, line);
     buffer_add_byte(&map->output.buffer, '\n');
-    return NULL;
+    return nullptr;
 }
 
 static void list_new_colours(const struct scene *scene, struct palette_map *map)
@@ -170,6 +171,6 @@ static struct error *keep_palette_map(struct scene *scene)
 struct error *overrides_apply(struct scene *scene)
 {
     if (scene->options.attributes_path)
-        TRY(for_each_line(scene, scene->options.attributes_path, apply_attributes, NULL));
-    return scene->options.palette_map ? keep_palette_map(scene) : NULL;
+        TRY(for_each_line(scene, scene->options.attributes_path, apply_attributes, nullptr));
+    return scene->options.palette_map ? keep_palette_map(scene) : nullptr;
 }

@@ -5,4 +5,4 @@
 
 /* Applies the --nameattr file and ./palette.map, if the options ask, and adds the scene's new names
  * to the map. */
-MUST_USE struct error *overrides_apply(struct scene *scene);
+[[nodiscard]] struct error *overrides_apply(struct scene *scene);

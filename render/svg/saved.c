@@ -4,11 +4,11 @@
 
 #include "lib/format/svg_block.h"
 
-_Static_assert(FRAME_INLINED == 1 && FRAME_KERNEL == 2 && FRAME_JIT == 3 && FRAME_WAKER == 4 &&
-                   FRAME_THREAD == 5 && FRAME_TRUNCATED == 6 && FRAME_OFF_CPU == 7 &&
-                   FRAME_SUFFIXED == 1 && FRAME_UNNAMED == 2 && GROUP_BY_PROCESS == 1 &&
-                   GROUP_BY_THREAD == 2 && GROUP_BY_NONE == 3,
-               "saved files hold these numbers");
+static_assert(FRAME_INLINED == 1 && FRAME_KERNEL == 2 && FRAME_JIT == 3 && FRAME_WAKER == 4 &&
+                  FRAME_THREAD == 5 && FRAME_TRUNCATED == 6 && FRAME_OFF_CPU == 7 &&
+                  FRAME_SUFFIXED == 1 && FRAME_UNNAMED == 2 && GROUP_BY_PROCESS == 1 &&
+                  GROUP_BY_THREAD == 2 && GROUP_BY_NONE == 3,
+              "saved files hold these numbers");
 
 /* A section that lists things, with the number that each of the profile's ids has in it. */
 struct table {

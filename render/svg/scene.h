@@ -45,8 +45,8 @@ struct scene {
 };
 
 /* Call scene_deinit() even if this fails. */
-MUST_USE struct error *scene_init(struct scene *scene, const struct profile *profile,
-                                  const struct render_options *options);
+[[nodiscard]] struct error *scene_init(struct scene *scene, const struct profile *profile,
+                                       const struct render_options *options);
 void scene_deinit(struct scene *scene);
 
 /* The full label of a catalog entry; the root's is "all". */

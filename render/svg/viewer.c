@@ -7,9 +7,9 @@
 #include "render/svg/caption.h"
 #include "render/svg/markup.h"
 
-static const char script[] =
-#include "viewer_script.inc"
-    ;
+static const unsigned char script[] = {
+#embed "viewer_script.js"
+};
 
 struct teller {
     const struct scene *scene;
@@ -143,6 +143,6 @@ void viewer_add_frame_looks(struct buffer *block, const struct scene *scene, con
 void viewer_add_script(struct buffer *out)
 {
     buffer_add_string(out, "<script><![CDATA[\n");
-    buffer_add(out, (struct slice){script, sizeof script - 1});
+    buffer_add(out, (struct slice){(const char *)script, sizeof script});
     buffer_add_string(out, "]]></script>\n");
 }

@@ -63,14 +63,14 @@ static void click_tab(struct explorer *explorer, int column)
 /* An empty text clears the search. */
 static void search(struct explorer *explorer, struct slice text, unsigned flags)
 {
-    struct pattern *pattern = NULL;
-    struct error *error = text.size ? pattern_new(&pattern, text, flags) : NULL;
+    struct pattern *pattern = nullptr;
+    struct error *error = text.size ? pattern_new(&pattern, text, flags) : nullptr;
     if (!error) {
         glossary_search(&explorer->glossary, pattern);
         error = explorer->glossary.trouble;
-        explorer->glossary.trouble = NULL;
+        explorer->glossary.trouble = nullptr;
         if (error)
-            glossary_search(&explorer->glossary, NULL);
+            glossary_search(&explorer->glossary, nullptr);
         explorer->flame.matches_are_outdated = explorer->bottom_up.matches_are_outdated = true;
         explorer->top.is_sorted = false;
     }

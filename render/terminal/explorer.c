@@ -46,14 +46,14 @@ struct flame *explorer_flame(struct explorer *explorer)
 {
     if (explorer->view == VIEW_BOTTOM_UP)
         return &explorer->bottom_up;
-    return explorer->view == VIEW_FLAME ? &explorer->flame : NULL;
+    return explorer->view == VIEW_FLAME ? &explorer->flame : nullptr;
 }
 
 struct table *explorer_table(struct explorer *explorer)
 {
     if (explorer->view == VIEW_CALLS)
         return &explorer->calls;
-    return explorer->view == VIEW_TOP ? &explorer->top : NULL;
+    return explorer->view == VIEW_TOP ? &explorer->top : nullptr;
 }
 
 void explorer_notify(struct explorer *explorer, bool is_bad, const char *format, ...)

@@ -29,7 +29,7 @@ static void move_down(struct flame *flame, const struct flame_box *from, int row
     const struct graph *graph = &flame->graph;
     const struct flame_box *box = from + 1;
     for (; rows > 0; rows--) {
-        const struct flame_box *widest = NULL;
+        const struct flame_box *widest = nullptr;
         for (; box < end_of_boxes(flame) && box->depth <= from->depth + 1; box++)
             if (box->depth > from->depth && is_under(box, from) &&
                 (!widest || graph_width(graph, box->node) > graph_width(graph, widest->node)))

@@ -92,7 +92,7 @@ void glossary_search(struct glossary *glossary, struct pattern *search)
     pattern_free(glossary->search);
     error_free(glossary->trouble);
     glossary->search = search;
-    glossary->trouble = NULL;
+    glossary->trouble = nullptr;
     for (size_t id = 1; id < glossary->terms.count; id++)
         match(glossary, &glossary->terms.items[id]);
 }

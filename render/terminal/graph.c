@@ -100,7 +100,7 @@ static void count_changes(struct graph *graph, const struct profile *profile, co
     for (node_id id = (node_id)graph->tree.nodes.count - 1; id != NODE_ROOT; id--) {
         struct change_sums *parent = &changes[graph_node(graph, id)->parent];
         parent->before += changes[id].before;
-        if (__builtin_add_overflow(parent->width, changes[id].width, &parent->width))
+        if (ckd_add(&parent->width, parent->width, changes[id].width))
             parent->width = UINT64_MAX;
     }
 }

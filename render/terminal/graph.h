@@ -10,7 +10,7 @@
 typedef uint64_t sign;
 
 #define ADD ((sign)1)
-#define TAKE_AWAY ((sign)-1)
+#define TAKE_AWAY ((sign) - 1)
 
 /* Of a node with all its descendants. */
 struct sums {

@@ -16,8 +16,8 @@ static void *work(void *argument)
     if (batch->profile.facts.differential)
         batch_functions(batch, SIDE_BEFORE, head_start->by_line);
     graph_init(&head_start->bottom_up);
-    graph_count_reversed(&head_start->bottom_up, NULL, &batch->profile, batch->terms, ADD);
-    return NULL;
+    graph_count_reversed(&head_start->bottom_up, nullptr, &batch->profile, batch->terms, ADD);
+    return nullptr;
 }
 
 void head_start_begin(struct head_start *head_start, struct batch *batch, bool by_line)
@@ -28,7 +28,7 @@ void head_start_begin(struct head_start *head_start, struct batch *batch, bool b
     *head_start = (struct head_start){batch, by_line};
     struct error *error = worker_start(&head_start->thread, work, head_start);
     if (error) /* then each view is worked out when it is opened */
-        head_start->batch = NULL;
+        head_start->batch = nullptr;
     error_free(error);
 }
 
@@ -36,8 +36,8 @@ bool head_start_finish(struct head_start *head_start, struct graph *bottom_up)
 {
     if (!head_start->batch)
         return false;
-    pthread_join(head_start->thread, NULL);
-    head_start->batch = NULL;
+    pthread_join(head_start->thread, nullptr);
+    head_start->batch = nullptr;
     graph_deinit(bottom_up);
     *bottom_up = head_start->bottom_up;
     return true;

@@ -17,14 +17,14 @@ static void forget_findings(struct batch *batch)
         if (batch->tables[side])
             function_table_deinit(batch->tables[side]);
         free(batch->tables[side]);
-        batch->tables[side] = NULL;
+        batch->tables[side] = nullptr;
     }
     if (batch->before)
         profile_deinit(batch->before);
     free(batch->before);
     free(batch->terms);
-    batch->before = NULL;
-    batch->terms = NULL;
+    batch->before = nullptr;
+    batch->terms = nullptr;
 }
 
 void batch_free(struct batch *batch)

@@ -1,7 +1,7 @@
 /* What the user can do, in terms that owe nothing to curses. */
 #pragma once
 
-#define CONTROL(letter) ((letter)&0x1f)
+#define CONTROL(letter) ((letter) & 0x1f)
 
 /* Any other key is the byte that it sends. */
 enum key {

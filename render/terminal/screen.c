@@ -42,7 +42,7 @@ static struct {
 static char *capability(const char *name)
 {
     char *text = tigetstr((char *)name);
-    return (intptr_t)text == -1 ? NULL : text;
+    return (intptr_t)text == -1 ? nullptr : text;
 }
 
 /* Leaves out delays, such as "$<5>", which only hardware terminals needed. */
@@ -123,10 +123,10 @@ static SCREEN *start_curses(void)
     static const int wanted[] = {SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
     struct sigaction before[COUNT_OF(wanted)];
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        sigaction(wanted[i], NULL, &before[i]);
-    SCREEN *curses = newterm(NULL, screen.nowhere, screen.terminal);
+        sigaction(wanted[i], nullptr, &before[i]);
+    SCREEN *curses = newterm(nullptr, screen.nowhere, screen.terminal);
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        sigaction(wanted[i], &before[i], NULL);
+        sigaction(wanted[i], &before[i], nullptr);
     return curses;
 }
 
@@ -155,7 +155,7 @@ struct error *screen_init(void)
     set_escdelay(ESCAPE_PATIENCE);
     mousemask(BUTTON1_PRESSED | BUTTON3_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED |
                   BUTTON1_RELEASED | BUTTON3_RELEASED,
-              NULL);
+              nullptr);
     mouseinterval(0);
     screen.depth = colour_depth_for(tigetnum("colors"));
 
@@ -165,7 +165,7 @@ struct error *screen_init(void)
     add_mouse_reporting(&screen.leave, false);
     add_commands(&screen.leave,
                  capability("rmcup") ? "sgr0 smam cnorm rmkx rmcup" : "sgr0 smam cnorm rmkx clear");
-    return NULL;
+    return nullptr;
 }
 
 static void forget_shown(void)
@@ -240,7 +240,8 @@ void screen_show(const struct canvas *canvas)
 
 void screen_wake(void)
 {
-    UNUSED ssize_t rung = write(screen.bell[1], "!", 1); /* if it is full, it has rung already */
+    [[maybe_unused]] ssize_t rung =
+        write(screen.bell[1], "!", 1); /* if it is full, it has rung already */
 }
 
 void screen_wait(uint64_t timeout)

@@ -11,7 +11,7 @@
 #include "render/terminal/keys.h"
 
 /* Finds the terminal, and leaves it as it is. */
-MUST_USE struct error *screen_init(void);
+[[nodiscard]] struct error *screen_init(void);
 void screen_deinit(void);
 
 /* Takes the terminal over. Set any signal handlers first: they will be called after the screen's.

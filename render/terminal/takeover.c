@@ -70,12 +70,12 @@ static void on_ending(int number)
     int saved = errno;
     give_back_for_good();
     current.wake();
-    sigaction(number, &earlier[number], NULL);
+    sigaction(number, &earlier[number], nullptr);
     raise(number);
     errno = saved;
 }
 
-static void on_suspension(UNUSED int number)
+static void on_suspension([[maybe_unused]] int number)
 {
     int saved = errno;
     give_back();
@@ -85,7 +85,7 @@ static void on_suspension(UNUSED int number)
     errno = saved;
 }
 
-static void on_resize(UNUSED int number)
+static void on_resize([[maybe_unused]] int number)
 {
     int saved = errno;
     disturbed = true;
@@ -101,20 +101,21 @@ static void on_exhaustion(void)
 
 static void handle(int number, void (*handler)(int), bool only_if_unused)
 {
-    sigaction(number, NULL, &earlier[number]);
+    sigaction(number, nullptr, &earlier[number]);
     void (*before)(int) = earlier[number].sa_handler;
     if (before == SIG_DFL || (before != SIG_IGN && !only_if_unused) || number == SIGWINCH)
-        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART},
+                  nullptr);
 }
 
 /* Leaves alone a handler that was set after ours. */
 static void stop_handling(int number)
 {
     struct sigaction now;
-    if (sigaction(number, NULL, &now) == 0 &&
+    if (sigaction(number, nullptr, &now) == 0 &&
         (now.sa_handler == on_ending || now.sa_handler == on_suspension ||
          now.sa_handler == on_resize))
-        sigaction(number, &earlier[number], NULL);
+        sigaction(number, &earlier[number], nullptr);
 }
 
 void takeover_begin(struct takeover takeover)

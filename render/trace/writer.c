@@ -136,7 +136,7 @@ static struct error *write_trace(const struct profile *profile,
     free(tracer.names);
     arena_deinit(&tracer.arena);
     buffer_deinit(&tracer.text);
-    return NULL;
+    return nullptr;
 }
 
 const struct writer trace_writer = {

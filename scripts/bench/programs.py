@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 NAMES = ("c++", "cpython", "g++")
+COMPILER = ("g++", "-std=c++23", "-O2", "-g")
 WORKLOADS = Path(__file__).with_name("workloads")
 
 
@@ -16,8 +17,8 @@ def prepare(name: str, folder: Path) -> list[str]:
         # The system's interpreter, since every user can run it. python3-dbg adds its debug info.
         return [shutil.which("python3", path="/usr/bin") or sys.executable, "job.py"]
     if name == "g++":
-        return ["g++", "-O2", "-g", "-c", "containers.cc", "-o", "/dev/null"]
+        return [*COMPILER, "-c", "containers.cc", "-o", "/dev/null"]
     if not (folder / "containers").exists():
-        compiler = ["g++", "-O2", "-g", "containers.cc", "-o", "containers"]
+        compiler = [*COMPILER, "containers.cc", "-o", "containers"]
         subprocess.run(compiler, cwd=folder, check=True)
     return ["./containers"]

@@ -19,15 +19,15 @@ static struct error *set_level(const struct option *option, const char *value, v
     return option_number(option, value ?: "1", field);
 }
 
-static const struct option own[] = {{NULL, 'n', NULL, "", option_flag, FIELD(own_n)}};
+static const struct option own[] = {{nullptr, 'n', nullptr, "", option_flag, FIELD(own_n)}};
 static const struct option shared[] = {
-    {"all", 'a', NULL, "", option_flag, FIELD(all)},
+    {"all", 'a', nullptr, "", option_flag, FIELD(all)},
     {"number", 'n', "N", "", option_number, FIELD(count), .least = 1, .most = 9},
     {"count", 'c', "N", "", option_number, FIELD(count), .least = 1, .most = 9},
     {"sudo", 0, "[FLAGS]", "", option_string, FIELD(sudo)},
     {"level", 'z', "[N]", "", set_level, FIELD(count), .least = 1, .most = 9},
     {"wait", 0, "TIME", "", option_duration, FIELD(wait)},
-    {"cmd", 0, "TEXT", NULL, option_refused, .instead = "use --count"},
+    {"cmd", 0, "TEXT", nullptr, option_refused, .instead = "use --count"},
 };
 
 static struct parser parser;
@@ -42,7 +42,7 @@ static void set_up(void)
 
 TestSuite(parser, .init = set_up);
 
-#define PARSE(...) parser_run(&parser, (char *[]){__VA_ARGS__, NULL}, &operands)
+#define PARSE(...) parser_run(&parser, (char *[]){__VA_ARGS__, nullptr}, &operands)
 
 Test(parser, values_may_be_attached_or_follow)
 {

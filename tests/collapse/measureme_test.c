@@ -98,7 +98,7 @@ Test(measureme, gives_each_span_its_self_time_and_one_call)
     add_span("lex", 30, 35);
     add_span("parse", 5, 50);
     add_span("emit", 70, 70);
-    expect_stacks(NULL, "app;emit 0\napp;parse 20\napp;parse;lex 25\napp;wait 1099511627776\n");
+    expect_stacks(nullptr, "app;emit 0\napp;parse 20\napp;parse;lex 25\napp;wait 1099511627776\n");
     cr_assert_eq(profile.tree.total.samples, 5);
     cr_assert(profile.facts.spans && profile.facts.unit == UNIT_NANOSECONDS);
     cr_assert_str_eq(profile_fact(&profile, FACT_COMMAND).data, "app");
@@ -118,7 +118,7 @@ Test(measureme, follows_virtual_ids_and_references_and_drops_arguments)
     add_event("QueryBlocked", 7, 1, 5, 8);
     map_id(7, add_string(SLICE("replaced")));
     map_id(7, add_reference(add_string(SLICE("type")), ";ck\x1emain"));
-    expect_stacks(NULL, "app;[Query] 2\napp;type:ck 1\napp;type:ck [QueryBlocked] 3\n");
+    expect_stacks(nullptr, "app;[Query] 2\napp;type:ck 1\napp;type:ck [QueryBlocked] 3\n");
 }
 
 Test(measureme, cuts_off_overlapping_callees_so_that_times_add_up)
@@ -127,7 +127,7 @@ Test(measureme, cuts_off_overlapping_callees_so_that_times_add_up)
     add_span("second", 40, 90);
     add_span("all", 0, 100);
     add_span("backwards", 300, 200);
-    expect_stacks(NULL, "app;all 20\napp;all;first 30\napp;all;second 50\n");
+    expect_stacks(nullptr, "app;all 20\napp;all;first 30\napp;all;second 50\n");
     cr_assert_eq(profile.notes.count, 2);
 }
 
@@ -146,7 +146,7 @@ Test(measureme, keeps_the_whole_events_of_a_file_that_was_cut_short)
     add_span("lost", 10, 20);
     struct slice bytes = make_file();
     expect_success(
-        read_bytes(&measureme_reader, slice_take(bytes, bytes.size - 3), NULL, &profile));
+        read_bytes(&measureme_reader, slice_take(bytes, bytes.size - 3), nullptr, &profile));
     expect_folded(&profile, "app;kept 9\n");
     cr_assert(profile.facts.text[FACT_PARTIAL]);
 }
@@ -155,12 +155,13 @@ Test(measureme, refuses_a_string_that_refers_to_itself)
 {
     map_id(1, add_reference(1, ""));
     add_event("Query", 1, 1, 0, 1);
-    expect_failure(read_bytes(&measureme_reader, make_file(), NULL, &profile), "refers to itself");
+    expect_failure(read_bytes(&measureme_reader, make_file(), nullptr, &profile),
+                   "refers to itself");
 }
 
 Test(measureme, refuses_other_versions)
 {
-    expect_failure(read_bytes(&measureme_reader, SLICE("MMPD\7\0\0\0"), NULL, &profile),
+    expect_failure(read_bytes(&measureme_reader, SLICE("MMPD\7\0\0\0"), nullptr, &profile),
                    "version 7");
 }
 
@@ -168,7 +169,7 @@ Test(measureme, refuses_spans_that_nest_too_deeply)
 {
     for (uint64_t depth = MOST_FRAMES + 1; depth > 0; depth--)
         add_event("", 1, 1, depth, 200000 - depth);
-    expect_failure(read_bytes(&measureme_reader, make_file(), NULL, &profile), "65,535 frames");
+    expect_failure(read_bytes(&measureme_reader, make_file(), nullptr, &profile), "65,535 frames");
 }
 
 Test(measureme, survives_any_damage)

@@ -55,8 +55,9 @@ def program(source, *flags, compiler=None):
     folder = Path(tempfile.mkdtemp(dir=public_folder()))
     folder.chmod(0o755)
     executable = folder / source.stem
+    standard = "-std=gnu++23" if source.suffix == ".cc" else "-std=gnu23"
     arguments = ["-O2", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", executable, *flags]
-    subprocess.run([compiler, *arguments], check=True)
+    subprocess.run([compiler, standard, *arguments], check=True)
     return executable
 
 

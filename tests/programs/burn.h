@@ -6,7 +6,7 @@
 
 #define CALLED static __attribute__((noinline, unused))
 
-static _Thread_local volatile uint64_t sink;
+static thread_local volatile uint64_t sink;
 
 static inline int64_t microseconds(clockid_t clock)
 {

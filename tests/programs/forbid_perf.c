@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         return 2;
-    unsigned failure = (unsigned)strtoul(argv[1], NULL, 10);
+    unsigned failure = (unsigned)strtoul(argv[1], nullptr, 10);
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),

@@ -26,8 +26,7 @@ void Till::ring(long amount)
 
 static ALWAYS_INLINE void serve(long amount)
 {
-    auto twice = [](long each) __attribute__((always_inline))
-    {
+    auto twice = [](long each) __attribute__((always_inline)) {
         Till().ring(each);
         sink = sink ^ each;
     };

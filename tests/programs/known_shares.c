@@ -55,7 +55,7 @@ CALLED void one_round(void)
 int main(int argc, char **argv)
 {
     deadline = cpu_time();
-    for (long left = argc > 1 ? strtol(argv[1], NULL, 10) : 1000; left > 0; left -= 200)
+    for (long left = argc > 1 ? strtol(argv[1], nullptr, 10) : 1000; left > 0; left -= 200)
         one_round();
     return 0;
 }

@@ -34,7 +34,7 @@ __attribute__((noinline)) int exported(int rounds)
     return sink;
 }
 
-int main(int count, __attribute__((unused)) char **arguments)
+int main(int count, [[maybe_unused]] char **arguments)
 {
     char byte;
     exported(count);

@@ -48,7 +48,7 @@ static void *hold_then_write(void *barrier)
     pthread_mutex_unlock(&lock);
     usleep(PHASE);
     sink += (uint64_t)write(ends[1], "!", 1);
-    return NULL;
+    return nullptr;
 }
 
 static void time_phase(const char *name, void (*phase)(void))
@@ -66,11 +66,11 @@ int main(void)
 
     pthread_barrier_t barrier;
     pthread_t other;
-    if (pipe(ends) != 0 || pthread_barrier_init(&barrier, NULL, 2) != 0 ||
-        pthread_create(&other, NULL, hold_then_write, &barrier) != 0)
+    if (pipe(ends) != 0 || pthread_barrier_init(&barrier, nullptr, 2) != 0 ||
+        pthread_create(&other, nullptr, hold_then_write, &barrier) != 0)
         abort();
     pthread_barrier_wait(&barrier);
     time_phase("phase_lock", phase_lock);
     time_phase("phase_pipe", phase_pipe);
-    return pthread_join(other, NULL);
+    return pthread_join(other, nullptr);
 }

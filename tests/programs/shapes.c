@@ -50,7 +50,7 @@ static pthread_t *start_threads(void *(*run)(void *))
 {
     static pthread_t threads[1000];
     for (long i = 0; i < count; i++)
-        if (pthread_create(&threads[i], NULL, run, NULL) != 0)
+        if (pthread_create(&threads[i], nullptr, run, nullptr) != 0)
             abort();
     return threads;
 }
@@ -59,7 +59,7 @@ static void threads(void)
 {
     pthread_t *started = start_threads(in_thread);
     for (long i = 0; i < count; i++)
-        pthread_join(started[i], NULL);
+        pthread_join(started[i], nullptr);
 }
 
 static void idle_threads(void)
@@ -76,7 +76,7 @@ static void forks(void)
             in_child();
             _exit(0);
         }
-        wait(NULL);
+        wait(nullptr);
     }
 }
 
@@ -100,17 +100,17 @@ CALLED void forever(void)
 
 static void *outlive(void *main_thread)
 {
-    pthread_join(*(pthread_t *)main_thread, NULL);
+    pthread_join(*(pthread_t *)main_thread, nullptr);
     forever();
-    return NULL;
+    return nullptr;
 }
 
 static void without_main_thread(void)
 {
     static pthread_t main_thread, other;
     main_thread = pthread_self();
-    pthread_create(&other, NULL, outlive, &main_thread);
-    pthread_exit(NULL);
+    pthread_create(&other, nullptr, outlive, &main_thread);
+    pthread_exit(nullptr);
 }
 
 /* Sleeps for COUNT milliseconds between two burns. */
@@ -151,10 +151,10 @@ static void deep(void)
 static void heavy_exec(void)
 {
     size_t size = (size_t)count << 20;
-    char *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(block, size, MADV_NOHUGEPAGE);
     memset(block, 1, size);
-    execlp("true", "true", NULL);
+    execlp("true", "true", nullptr);
 }
 
 int main(int argc, char **argv)
@@ -169,8 +169,8 @@ int main(int argc, char **argv)
         {"in-kernel", in_kernel},   {"deep", deep},
         {"heavy-exec", heavy_exec}, {"without-main-thread", without_main_thread},
     };
-    count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
-    length = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
+    count = argc > 2 ? strtol(argv[2], nullptr, 10) : 0;
+    length = argc > 3 ? strtol(argv[3], nullptr, 10) : 0;
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         if (argc > 1 && strcmp(argv[1], shapes[i].name) == 0) {
             shapes[i].run();

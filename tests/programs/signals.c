@@ -36,7 +36,7 @@ int main(int argc, char **argv)
         return 2;
     alarm(100); /* in case the test dies */
     if (strcmp(argv[2], "trap") == 0)
-        signal((int)strtol(argv[1], NULL, 10), count_signal);
+        signal((int)strtol(argv[1], nullptr, 10), count_signal);
     before_signal();
     after_signal();
     printf("received %d.\n", received);

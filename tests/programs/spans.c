@@ -25,7 +25,7 @@
 
 static void start(const char *path)
 {
-    EXPECT(cflame_spans_start(path, NULL), 0);
+    EXPECT(cflame_spans_start(path, nullptr), 0);
 }
 
 static void make_spans(int count)
@@ -82,7 +82,7 @@ static void names(void)
 {
     cflame_string early = cflame_intern("early"), first = cflame_reserve(4);
     start("out");
-    EXPECT(cflame_spans_start("other", NULL), EALREADY);
+    EXPECT(cflame_spans_start("other", nullptr), EALREADY);
     for (cflame_string id = first; id < first + 4; id++)
         span_of(id);
     EXPECT(cflame_spans_flush(), 0);
@@ -112,7 +112,7 @@ static void names(void)
 static void switching(void)
 {
     make_spans(1);
-    EXPECT(cflame_spans_start("no/such/folder", NULL), ENOENT);
+    EXPECT(cflame_spans_start("no/such/folder", nullptr), ENOENT);
     start("out");
     CFLAME_NAMED_SCOPE(across_pause, "across the pause");
     cflame_spans_pause(true);
@@ -139,7 +139,7 @@ static void *work(void *key)
     pthread_cancel(pthread_self()); /* which no call of the library's may act on */
     make_spans(5000);
     EXPECT(cflame_spans_flush(), 0);
-    return NULL;
+    return nullptr;
 }
 
 static atomic_bool is_done;
@@ -159,22 +159,22 @@ static void threads(void)
     pthread_key_t key;
     pthread_key_create(&key, record_at_thread_end);
     pthread_t flusher, workers[4];
-    pthread_create(&flusher, NULL, keep_flushing, NULL);
+    pthread_create(&flusher, nullptr, keep_flushing, nullptr);
     for (int round = 0; round < 5; round++) {
         for (int i = 0; i < 4; i++)
-            pthread_create(&workers[i], NULL, work, &key);
+            pthread_create(&workers[i], nullptr, work, &key);
         for (int i = 0; i < 4; i++)
-            pthread_join(workers[i], NULL);
+            pthread_join(workers[i], nullptr);
     }
     is_done = true;
-    pthread_join(flusher, NULL);
+    pthread_join(flusher, nullptr);
 }
 
 static void forks(void)
 {
     start("out");
     pthread_t flusher;
-    pthread_create(&flusher, NULL, keep_flushing, NULL);
+    pthread_create(&flusher, nullptr, keep_flushing, nullptr);
     for (int i = 0; i < 10; i++) {
         CFLAME_NAMED_SCOPE(span, "fork");
         pid_t child = fork();
@@ -190,7 +190,7 @@ static void forks(void)
         assert(status == 0);
     }
     is_done = true;
-    pthread_join(flusher, NULL);
+    pthread_join(flusher, nullptr);
 }
 
 static void fail_with(int error)
@@ -203,7 +203,7 @@ static void fail_with(int error)
 
 static void full_disk(void)
 {
-    EXPECT(cflame_spans_start("/dev/full", NULL), ENOSPC);
+    EXPECT(cflame_spans_start("/dev/full", nullptr), ENOSPC);
     start("out");
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){400000, 400000});
     fail_with(EFBIG);

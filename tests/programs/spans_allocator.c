@@ -41,7 +41,7 @@ void guarded_free(void *block)
 
 int main(void)
 {
-    int status = cflame_spans_start("out", NULL);
+    int status = cflame_spans_start("out", nullptr);
     assert(status == 0);
     if (fork() == 0)
         _exit(0);

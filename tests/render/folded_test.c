@@ -53,7 +53,7 @@ Test(folded_writer, any_profile_comes_out_strictly_sorted_with_all_its_weight)
             struct slice line = slice_split(&rest, '\n');
             struct slice stack = slice_between(line.data, slice_find_last(line, ' '));
             cr_assert_lt(slice_compare(previous, stack), 0, "seed %d", (int)seed);
-            sum += strtoull(slice_end(stack), NULL, 10);
+            sum += strtoull(slice_end(stack), nullptr, 10);
             previous = stack;
         }
         cr_assert_eq(sum, profile.tree.total.weight);

@@ -74,7 +74,7 @@ static void decode(const struct buffer *bytes, struct profile *profile)
 {
     profile_init(profile, all_detail);
     cr_assert(pprof_recognise(buffer_slice(bytes)));
-    expect_success(read_bytes(&pprof_reader, buffer_slice(bytes), NULL, profile));
+    expect_success(read_bytes(&pprof_reader, buffer_slice(bytes), nullptr, profile));
 }
 
 /* One line for each row, with all that is known of it. The caller frees the result. */
@@ -138,7 +138,7 @@ Test(pprof, reads_back_all_that_it_wrote_and_writes_the_same_bytes_again)
 
 static void expect_only_used_locations(const struct buffer *bytes, size_t sample_count)
 {
-    Pprof__Profile *part = pprof__profile__unpack(NULL, bytes->size, (uint8_t *)bytes->data);
+    Pprof__Profile *part = pprof__profile__unpack(nullptr, bytes->size, (uint8_t *)bytes->data);
     cr_assert(part && part->n_samples == sample_count);
     bool *is_used = memory_zeroed(part->n_locations + 1, sizeof *is_used);
     for (size_t i = 0; i < part->n_samples; i++)
@@ -146,7 +146,7 @@ static void expect_only_used_locations(const struct buffer *bytes, size_t sample
             is_used[part->samples[i]->location_ids[j]] = true;
     cr_assert(!memchr(is_used + 1, false, part->n_locations));
     free(is_used);
-    pprof__profile__free_unpacked(part, NULL);
+    pprof__profile__free_unpacked(part, nullptr);
 }
 
 Test(pprof, parts_keep_within_their_limits_and_add_up_to_the_whole)
@@ -183,7 +183,7 @@ Test(pprof, takes_a_servers_own_type_names_and_leaves_out_thread_labels)
     struct profile profile;
     init_random(&profile, 1, 20);
     struct buffer bytes = encode(&profile, (struct pprof_style){"ticks", "jiffies", true, true});
-    Pprof__Profile *message = pprof__profile__unpack(NULL, bytes.size, (uint8_t *)bytes.data);
+    Pprof__Profile *message = pprof__profile__unpack(nullptr, bytes.size, (uint8_t *)bytes.data);
     cr_assert(message && message->n_sample_types == 1);
     cr_assert_arr_eq(message->strings[message->sample_types[0]->type].data, "ticks", 5);
     cr_assert_arr_eq(message->strings[message->period_type->unit].data, "jiffies", 7);
@@ -194,7 +194,7 @@ Test(pprof, takes_a_servers_own_type_names_and_leaves_out_thread_labels)
     }
     cr_assert_eq(weight, profile.tree.total.weight);
     cr_assert_null(slice_find(buffer_slice(&bytes), SLICE("io 1")));
-    pprof__profile__free_unpacked(message, NULL);
+    pprof__profile__free_unpacked(message, nullptr);
     buffer_deinit(&bytes);
     profile_deinit(&profile);
 }

@@ -25,8 +25,8 @@ static bool is_refused(const struct reader *reader, struct slice bytes)
     struct profile profile;
     profile_init(&profile, (struct profile_detail){.lines = true, .timeline = true});
     reader->recognise(bytes);
-    struct error *error = read_bytes(reader, bytes, NULL, &profile);
-    bool refused = error != NULL;
+    struct error *error = read_bytes(reader, bytes, nullptr, &profile);
+    bool refused = error != nullptr;
     if (!refused)
         free(written_as(&profile, "folded"));
     error_free(error);

@@ -4,8 +4,8 @@
 #include "collapse/reader.h"
 
 /* Reads into `profile`, which the caller has made. `filter` is the event filter, or NULL. */
-MUST_USE struct error *read_bytes(const struct reader *reader, struct slice bytes,
-                                  const char *filter, struct profile *profile);
+[[nodiscard]] struct error *read_bytes(const struct reader *reader, struct slice bytes,
+                                       const char *filter, struct profile *profile);
 
 /* Reads `bytes` cut at every length, and with each byte changed in turn. Fails the test unless each
  * is refused or gives a profile that can be written. Returns how many were refused. */

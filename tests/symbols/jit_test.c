@@ -106,7 +106,7 @@ Test(jit_code, reads_a_map_of_many_pieces)
     unsigned named = 0;
     for (uint64_t i = 0; i < 150000; i++) {
         const struct jit_function *function = jit_code_find(code, i * 16 + 15, 0);
-        named += function && strtoul(function->name.data + strlen("function_"), NULL, 10) == i;
+        named += function && strtoul(function->name.data + strlen("function_"), nullptr, 10) == i;
     }
     cr_assert_eq(named, 150000);
 }
@@ -192,7 +192,7 @@ Test(jit_code, gives_a_fork_only_what_its_parent_is_known_to_have_had)
         expect_name(0x5000, 500, "?");
         jit_code_free(code);
         jit_code_free(parent);
-        code = NULL;
+        code = nullptr;
     }
 }
 

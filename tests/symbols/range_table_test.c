@@ -20,7 +20,7 @@ Test(range_table, agrees_with_a_plain_search)
 
         for (uint64_t step = 0; step < 800; step++) {
             uint64_t address = step << shift;
-            const struct range *expected = NULL, *found = range_table_find(&table, address);
+            const struct range *expected = nullptr, *found = range_table_find(&table, address);
             for (const struct range *range = added; range < added + count; range++)
                 if (range->start <= address && address < range->end &&
                     (!expected || range->start >= expected->start))

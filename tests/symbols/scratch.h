@@ -16,8 +16,8 @@ static inline void scratch_enter(void)
     setenv("PERF_BUILDID_DIR", scratch_folder, true);
 }
 
-static inline int scratch_remove(const char *path, UNUSED const struct stat *status,
-                                 UNUSED int kind, UNUSED struct FTW *place)
+static inline int scratch_remove(const char *path, [[maybe_unused]] const struct stat *status,
+                                 [[maybe_unused]] int kind, [[maybe_unused]] struct FTW *place)
 {
     return remove(path);
 }

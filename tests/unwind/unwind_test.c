@@ -33,10 +33,10 @@ static const struct unwind_rule rules[] = {
 static uint64_t visited[100];
 static size_t visits;
 
-static const struct unwind_rule *visit(UNUSED void *context, uint64_t address)
+static const struct unwind_rule *visit([[maybe_unused]] void *context, uint64_t address)
 {
     if (address < ROOT || address >= NO_CODE)
-        return NULL;
+        return nullptr;
     cr_assert_lt(visits, COUNT_OF(visited));
     visited[visits++] = address;
     return &rules[address / 100];

@@ -1,5 +1,6 @@
 /* The sampler in a program that knows nothing of it: starting up, and the libc calls that would
  * otherwise lose samples. */
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "lib/cflame/preload/connection.h"
@@ -153,7 +154,7 @@ void _exit(int status)
 {
     sampler_finish();
     original()->_exit(status);
-    __builtin_unreachable();
+    unreachable();
 }
 
 void _Exit(int status)
@@ -197,7 +198,7 @@ static void give_up_signal(const char *path)
 
 static unsigned number_in_environment(const char *name)
 {
-    return (unsigned)strtoul(getenv(name) ?: "", NULL, 10);
+    return (unsigned)strtoul(getenv(name) ?: "", nullptr, 10);
 }
 
 /* It holds signals back until their stacks are gone, and dies of threads that it did not start. */
@@ -232,9 +233,9 @@ __attribute__((constructor)) static void start(void)
         sigset_t ours; /* the mask is inherited */
         sigemptyset(&ours);
         sigaddset(&ours, SAMPLER_SIGNAL);
-        kernel_mask_signals(SIG_UNBLOCK, &ours, NULL);
+        kernel_mask_signals(SIG_UNBLOCK, &ours, nullptr);
         mark_main_thread();
-        pthread_atfork(NULL, NULL, mark_main_thread);
+        pthread_atfork(nullptr, nullptr, mark_main_thread);
     }
     errno = saved_errno;
 }

@@ -2,9 +2,8 @@
 #include "lib/cflame/preload/originals.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
-#define LOOK_UP(name) originals.name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
+#define LOOK_UP(name) originals.name = (typeof(name) *)dlsym(RTLD_NEXT, #name);
 
 /* Not with pthread_once(): ThreadSanitizer calls sigaction() before its own version of that works.
  * Threads that race here store the same values. */

@@ -19,7 +19,7 @@
     apply(setgroups) apply(initgroups)
 /* clang-format on */
 
-#define POINTER_TO(name) __typeof__(name) *(name);
+#define POINTER_TO(name) typeof(name) *(name);
 
 struct originals {
     EACH_HOOK(POINTER_TO)

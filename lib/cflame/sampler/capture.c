@@ -63,7 +63,7 @@ static struct sample *claim_slot(void)
             atomic_compare_exchange_strong(&capture.states[i], &state, SLOT_FILLING))
             return &capture.slots[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* libc puts a thread's descriptor at the top of its stack. On any other stack, such as a
@@ -125,13 +125,13 @@ static int install_handler(void)
     if (!capture.avoids_signal_stacks)
         action.sa_flags |= SA_ONSTACK; /* a runtime's own stacks may be tiny, as Go's are */
     sigfillset(&action.sa_mask);       /* another handler might never return to ours */
-    return sigaction(capture.signal, &action, NULL) ? errno : 0;
+    return sigaction(capture.signal, &action, nullptr) ? errno : 0;
 }
 
 static struct sigaction current_action(void)
 {
     struct sigaction action = {0};
-    sigaction(capture.signal, NULL, &action);
+    sigaction(capture.signal, nullptr, &action);
     return action;
 }
 
@@ -155,14 +155,14 @@ int capture_start(const struct cflame_sampler_options *options)
         return EBUSY;
 
     stack_t signal_stack;
-    if (sigaltstack(NULL, &signal_stack) == 0)
+    if (sigaltstack(nullptr, &signal_stack) == 0)
         capture_mind_signal_stack(&signal_stack);
     capture.stack_size = options->stack_size;
     capture.main_stack_top = getauxval(AT_RANDOM); /* above every frame, below the environment */
     long slots = FEWEST_SLOTS + SLOTS_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN);
     capture.slot_count = options->clock == CFLAME_CLOCK_WALL ? MOST_SLOTS : MIN(slots, MOST_SLOTS);
     size_t size = capture.slot_count * sizeof *capture.slots;
-    capture.slots = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    capture.slots = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (capture.slots == MAP_FAILED)
         return errno;
@@ -182,8 +182,8 @@ void capture_stop(void)
         sched_yield();
     if (current_action().sa_sigaction == handle) {
         /* Ignoring a signal discards it where it is still pending. */
-        sigaction(capture.signal, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-        sigaction(capture.signal, &capture.before, NULL);
+        sigaction(capture.signal, &(struct sigaction){.sa_handler = SIG_IGN}, nullptr);
+        sigaction(capture.signal, &capture.before, nullptr);
     }
     munmap(capture.slots, capture.slot_count * sizeof *capture.slots);
 }
@@ -232,7 +232,7 @@ const struct sample *capture_next(unsigned *position)
     while (*position < capture.slot_count)
         if (capture.states[(*position)++] == SLOT_FULL)
             return &capture.slots[*position - 1];
-    return NULL;
+    return nullptr;
 }
 
 void capture_release(const struct sample *sample)

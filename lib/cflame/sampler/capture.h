@@ -5,7 +5,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 
 #include "lib/cflame/cflame.h"
 #include "lib/cflame/sampler/cpu.h"

@@ -25,6 +25,6 @@ static inline const struct cpu *cpu_of_this_build(void)
 #elif defined(__aarch64__) && defined(__LP64__)
     return &cpu_aarch64;
 #else
-    return NULL;
+    return nullptr;
 #endif
 }

@@ -7,7 +7,6 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -63,11 +62,11 @@ static inline void kernel_close(int fd)
 static inline void kernel_wait(atomic_int *word, int value, uint64_t timeout)
 {
     struct timespec limit = kernel_timespec(timeout);
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, NULL, 0);
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, nullptr, 0);
 }
 
 static inline void kernel_store_and_wake(atomic_int *word, int value)
 {
     atomic_store(word, value);
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX, nullptr, nullptr, 0);
 }

@@ -122,13 +122,13 @@ static struct perf_mmap2 record_of(const struct mapping *mapping, unsigned prote
 static void take_line(struct look *look, char *line)
 {
     struct mapping mapping;
-    mapping.start = strtoull(strsep(&line, "-"), NULL, 16);
+    mapping.start = strtoull(strsep(&line, "-"), nullptr, 16);
     char *fields[5];
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         fields[i] = strsep(&line, " ") ?: "";
-    mapping.end = strtoull(fields[0], NULL, 16);
-    mapping.offset = strtoull(fields[2], NULL, 16);
-    mapping.inode = strtoull(fields[4], NULL, 10);
+    mapping.end = strtoull(fields[0], nullptr, 16);
+    mapping.offset = strtoull(fields[2], nullptr, 16);
+    mapping.inode = strtoull(fields[4], nullptr, 10);
     const char *path = line ? line + strspn(line, " ") : "";
 
     if (mapping.offset == 0 && *path)
@@ -210,7 +210,7 @@ void maps_forget(void)
 
 bool maps_cover(uint64_t address)
 {
-    return find(&maps.tables[maps.current], address) != NULL;
+    return find(&maps.tables[maps.current], address) != nullptr;
 }
 
 bool maps_are_due(uint64_t now)

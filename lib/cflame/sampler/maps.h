@@ -5,7 +5,6 @@
  * samples get no name from anything that came or went. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* For a new stream, which knows of no mappings. */

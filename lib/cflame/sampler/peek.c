@@ -13,7 +13,8 @@ enum {
 /* The kernel reads the new mask before it looks at what to do with it. */
 static bool is_readable(uintptr_t page)
 {
-    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) && errno == EINVAL;
+    return page && syscall(SYS_rt_sigprocmask, -1, page, nullptr, sizeof(uint64_t)) &&
+           errno == EINVAL;
 }
 
 /* Not with memcpy(), which a sanitizer would stop at the gaps that it leaves in a stack. */

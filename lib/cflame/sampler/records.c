@@ -87,9 +87,9 @@ static void add_event(const struct cflame_sampler_options *options)
         .user_stack_size = options->stack_size,
         .clock = CLOCK_MONOTONIC,
     };
-    add_record(PERF_KIND_ATTRIBUTE, 0, &event, sizeof event, NULL, NULL);
+    add_record(PERF_KIND_ATTRIBUTE, 0, &event, sizeof event, nullptr, nullptr);
     const uint64_t update[] = {PERF_UPDATE_NAME, EVENT_ID};
-    add_record(PERF_KIND_EVENT_UPDATE, 0, update, sizeof update, names[options->clock], NULL);
+    add_record(PERF_KIND_EVENT_UPDATE, 0, update, sizeof update, names[options->clock], nullptr);
 }
 
 void records_begin(const struct cflame_sampler_options *options, uint64_t time)
@@ -157,7 +157,7 @@ void records_add_exit(int thread_id, uint64_t time)
 {
     struct perf_fork fields = {records.pid, records.pid, thread_id, thread_id, time};
     struct trailer trailer = {{records.pid, thread_id}, time};
-    add_record(PERF_KIND_EXIT, 0, &fields, sizeof fields, NULL, &trailer);
+    add_record(PERF_KIND_EXIT, 0, &fields, sizeof fields, nullptr, &trailer);
     records.names[thread_id % REMEMBERED_NAMES].thread_id = 0;
 }
 
@@ -165,7 +165,7 @@ void records_add_lost(uint64_t count, uint64_t time)
 {
     const uint64_t fields[] = {EVENT_ID, count};
     struct trailer trailer = {{records.pid, records.pid}, time};
-    add_record(PERF_KIND_LOST, 0, fields, sizeof fields, NULL, &trailer);
+    add_record(PERF_KIND_LOST, 0, fields, sizeof fields, nullptr, &trailer);
 }
 
 void records_end_round(void)

@@ -51,8 +51,8 @@ static struct caller hold_signals(void)
 
 static void restore(const struct caller *caller)
 {
-    pthread_setcancelstate(caller->cancel_state, NULL);
-    kernel_mask_signals(SIG_SETMASK, &caller->mask, NULL);
+    pthread_setcancelstate(caller->cancel_state, nullptr);
+    kernel_mask_signals(SIG_SETMASK, &caller->mask, nullptr);
     errno = caller->saved_errno;
 }
 
@@ -161,7 +161,7 @@ static int start_writer(void)
 static int stop(void)
 {
     sampler.pid = 0;
-    int error = writer_order(ORDER_STOP, NULL);
+    int error = writer_order(ORDER_STOP, nullptr);
     if (error != ENOTCONN)
         writer_join();
     threads_stop();
@@ -222,7 +222,7 @@ void sampler_without_writer(void (*action)(void *context), void *context)
 {
     struct caller caller;
     bool is_ours = enter_if_running(&caller);
-    if (is_ours && writer_order(ORDER_PAUSE, NULL) != ENOTCONN)
+    if (is_ours && writer_order(ORDER_PAUSE, nullptr) != ENOTCONN)
         writer_join();
     if (action)
         action(context);
@@ -235,7 +235,7 @@ void sampler_match_writer(void)
     struct caller caller;
     if (enter_if_running(&caller) &&
         !leave(caller, writer_has_stream() && writer_has_callers_capabilities()))
-        sampler_without_writer(NULL, NULL);
+        sampler_without_writer(nullptr, nullptr);
 }
 
 __attribute__((destructor)) void sampler_finish(void)
@@ -245,7 +245,7 @@ __attribute__((destructor)) void sampler_finish(void)
         return;
     sampler.pid = 0;
     writer_detach();
-    leave(caller, capture_taken() || writer_has_stream() ? writer_order(ORDER_STOP, NULL) : 0);
+    leave(caller, capture_taken() || writer_has_stream() ? writer_order(ORDER_STOP, nullptr) : 0);
 }
 
 /* ---- cflame.h ---- */
@@ -274,14 +274,14 @@ int cflame_sample_thread(int thread_id, unsigned timeout_milliseconds)
     sigemptyset(&ours);
     if (!sigismember(&caller.mask, sampler.options.signal))
         sigaddset(&ours, sampler.options.signal);
-    kernel_mask_signals(SIG_UNBLOCK, &ours, NULL);
+    kernel_mask_signals(SIG_UNBLOCK, &ours, nullptr);
     return leave(caller, sample_thread(thread_id, timeout_milliseconds * MILLISECOND));
 }
 
 int cflame_sampler_flush(void)
 {
     struct caller caller;
-    return enter_if_running(&caller) ? leave(caller, writer_order(ORDER_FLUSH, NULL)) : ENOTCONN;
+    return enter_if_running(&caller) ? leave(caller, writer_order(ORDER_FLUSH, nullptr)) : ENOTCONN;
 }
 
 int cflame_sampler_rotate(const char *next_path)

@@ -15,7 +15,7 @@ static struct {
     int fd, error;
     struct stat identity;
     size_t written, waiting;
-    _Alignas(uint64_t) char bytes[CAPACITY];
+    alignas(uint64_t) char bytes[CAPACITY];
 } sink;
 
 /* A program may close descriptors that it does not know, and then reuse the number. */

@@ -38,7 +38,7 @@ static struct thread *find(int id, unsigned first)
         if (thread->id == id)
             return thread;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The kernel's own encoding: pthread_getcpuclockid() needs a pthread_t. */
@@ -88,13 +88,13 @@ static int add(int id, bool from_birth)
     thread->id = id;
     struct timespec period = kernel_timespec(SECOND / threads.options.frequency);
     if (timer != NO_TIMER)
-        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
+        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, nullptr);
     return 0;
 }
 
 void threads_start(const struct cflame_sampler_options *options)
 {
-    pthread_mutex_init(&threads.lock, NULL); /* a thread of the parent may have held it */
+    pthread_mutex_init(&threads.lock, nullptr); /* a thread of the parent may have held it */
     while (threads.used > 0)
         threads.table[--threads.used].id = 0;
     threads.options = *options;
@@ -141,12 +141,12 @@ unsigned threads_discover(void)
     if (folder < 0)
         return 0;
     unsigned count = 0, hint = 0;
-    _Alignas(struct dirent) char entries[8192];
+    alignas(struct dirent) char entries[8192];
     pthread_mutex_lock(&threads.lock);
     threads.discoveries++;
     for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
-            int id = (int)strtol(entries + at + offsetof(struct dirent, d_name), NULL, 10);
+            int id = (int)strtol(entries + at + offsetof(struct dirent, d_name), nullptr, 10);
             if (id > 0 && id != self) {
                 note_listed(id, &hint);
                 count++;

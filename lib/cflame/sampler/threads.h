@@ -4,8 +4,6 @@
  * is asleep, which both wakes that thread and blames it. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "lib/cflame/cflame.h"
 
 /* Starts with no threads. In a forked child, this forgets the parent's, whose timers are gone. */

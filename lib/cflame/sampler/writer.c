@@ -56,7 +56,7 @@ static void begin_stream(int fd)
 
 static bool any_sample_waits(void)
 {
-    return capture_next(&(unsigned){0}) != NULL;
+    return capture_next(&(unsigned){0}) != nullptr;
 }
 
 static void open_if_needed(void)
@@ -183,7 +183,7 @@ static void *run(void *unused)
 {
     sigset_t all;
     sigfillset(&all);
-    kernel_mask_signals(SIG_SETMASK, &all, NULL);
+    kernel_mask_signals(SIG_SETMASK, &all, nullptr);
     prctl(PR_SET_NAME, "cflame-sampler");
     writer.thread_id = kernel_thread_id();
     writer.has_own_descriptors = writer.host->hides_descriptors && hide_descriptors();
@@ -214,7 +214,7 @@ int writer_start(const struct cflame_sampler_options *options, const struct host
     writer.open_error = 0;
     writer.last_round = kernel_time(CLOCK_MONOTONIC);
     writer.is_running = true;
-    int error = host->create_thread(&writer.thread, NULL, run, NULL);
+    int error = host->create_thread(&writer.thread, nullptr, run, nullptr);
     if (error)
         writer.is_running = false;
     return error;
@@ -233,7 +233,7 @@ int writer_order(enum order order, const char *path)
 
 void writer_join(void)
 {
-    pthread_join(writer.thread, NULL);
+    pthread_join(writer.thread, nullptr);
     /* The kernel counts it a little longer; under a debugger, much longer. */
     uint64_t deadline = kernel_time(CLOCK_MONOTONIC) + SECOND;
     while (!kernel_signal_thread(writer.thread_id, 0) && kernel_time(CLOCK_MONOTONIC) < deadline)

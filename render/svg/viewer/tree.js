@@ -13,6 +13,8 @@
 
 /** What one box stands for. */
 export class Branch {
+  depth = 0;
+
   /**
    * @param {Branch | null} parent
    * @param {Look} look
@@ -20,8 +22,7 @@ export class Branch {
   constructor(parent, look) {
     this.parent = parent;
     this.look = look;
-    /** @type {number} */
-    this.depth = parent ? parent.depth + 1 : 0;
+    if (parent) this.depth = parent.depth + 1;
     this.width = 0;
     /** Where it starts in its parent. */
     this.offset = 0;

@@ -58,7 +58,7 @@ static double measure(void (*step)(int), int count)
 
 static void *run_rounds(void *own_costs)
 {
-    double(*own)[ROUNDS] = own_costs;
+    double (*own)[ROUNDS] = own_costs;
     make_spans(1);
     for (int round = 0; round < ROUNDS; round++) {
         own[CLOCK_CALLS][round] = measure(call_the_clock, BATCH - 1);
@@ -69,23 +69,24 @@ static void *run_rounds(void *own_costs)
         abort();
     for (int round = 0; round < ROUNDS; round++)
         own[SWITCHED_OFF][round] = measure(make_spans, BATCH);
-    return NULL;
+    return nullptr;
 }
 
 int main(int count, char **words)
 {
-    long threads = count == 3 ? strtol(words[1], NULL, 10) : 0;
+    long threads = count == 3 ? strtol(words[1], nullptr, 10) : 0;
     if (threads < 1 || threads > MOST_THREADS)
         return 2;
-    struct cflame_spans_options options = {sizeof options, NULL, strcmp(words[2], "system") == 0};
+    struct cflame_spans_options options = {sizeof options, nullptr,
+                                           strcmp(words[2], "system") == 0};
     if (cflame_spans_start("spans.mm_profdata", &options) != 0)
         return 1;
     pthread_t workers[MOST_THREADS];
-    pthread_barrier_init(&barrier, NULL, threads);
+    pthread_barrier_init(&barrier, nullptr, threads);
     for (int i = 0; i < threads; i++)
-        pthread_create(&workers[i], NULL, run_rounds, costs[i]);
+        pthread_create(&workers[i], nullptr, run_rounds, costs[i]);
     for (int i = 0; i < threads; i++)
-        pthread_join(workers[i], NULL);
+        pthread_join(workers[i], nullptr);
 
     for (int cost = 0; cost < COST_COUNT; cost++) {
         double sum = 0;

@@ -32,9 +32,9 @@ Test(names, demangles)
         {"_$LT$kiln..Rack$LT$T$GT$$GT$::len::h0123456789abcdef", "<kiln::Rack<T>>::len"},
         {"_D4kiln4bakeFiZv", "kiln.bake"},
         {"run_mod.lto_priv.0", "run_mod"},
-        {"_Zebra", NULL},
-        {"_Run", NULL},
-        {"i", NULL},
+        {"_Zebra", nullptr},
+        {"_Run", nullptr},
+        {"i", nullptr},
     };
     expect_names(pairs, COUNT_OF(pairs));
 }
@@ -50,13 +50,13 @@ Test(names, strips_only_a_final_argument_list)
         {"Tray::operator<(Tray const&)", "Tray::operator<"},
         {"my_operator()", "my_operator"},
         {"<[u8; 32] as Feed>::feed", "<[u8: 32] as Feed>::feed"},
-        {"run(int)::{lambda()#1}::operator()", NULL},
-        {"Tray::operator->", NULL},
-        {"core::ptr::drop_in_place<(A, B)>", NULL},
-        {"oven.(*Rack).Load", NULL},
-        {"-[Oven(Timer) tick:]", NULL},
-        {"StubRoutines (1)", NULL},
-        {"write.isra.10", NULL},
+        {"run(int)::{lambda()#1}::operator()", nullptr},
+        {"Tray::operator->", nullptr},
+        {"core::ptr::drop_in_place<(A, B)>", nullptr},
+        {"oven.(*Rack).Load", nullptr},
+        {"-[Oven(Timer) tick:]", nullptr},
+        {"StubRoutines (1)", nullptr},
+        {"write.isra.10", nullptr},
     };
     expect_names(pairs, COUNT_OF(pairs));
 }

@@ -34,13 +34,13 @@ __attribute__((noinline)) static void evaluate(void)
             sink++;
 }
 
-int main(int count, __attribute__((unused)) char **arguments)
+int main(int count, [[maybe_unused]] char **arguments)
 {
     if (count == 1) {
         evaluate();
         return 0;
     }
-    char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(page, code, sizeof code);
     mprotect(page, 4096, PROT_READ | PROT_EXEC);
     __builtin___clear_cache(page, page + sizeof code);
@@ -51,7 +51,7 @@ int main(int count, __attribute__((unused)) char **arguments)
     fprintf(map, "%lx %zx " NAME "\n", (unsigned long)page, sizeof code);
     fclose(map);
     if (count > 2 && fork() > 0)
-        return wait(NULL) < 0;
+        return wait(nullptr) < 0;
     ((void (*)(void (*)(void)))page)(evaluate);
     return sink == 0;
 }

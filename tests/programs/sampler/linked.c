@@ -35,17 +35,17 @@ CALLED void in_child(void)
 
 CALLED void *blocked_thread(void *mask)
 {
-    pthread_sigmask(SIG_BLOCK, mask, NULL);
+    pthread_sigmask(SIG_BLOCK, mask, nullptr);
     helper_id = gettid();
     sem_post(&ready);
     while (sem_wait(&finished) != 0)
         ;
-    return NULL;
+    return nullptr;
 }
 
 CALLED void *older_thread(void *unused)
 {
-    blocked_thread(NULL);
+    blocked_thread(nullptr);
     burn(200000);
     return unused;
 }
@@ -60,7 +60,7 @@ CALLED void *newer_thread(void *unused)
 static pthread_t start_helper(void *(*run)(void *), void *argument)
 {
     pthread_t thread;
-    EXPECT(pthread_create(&thread, NULL, run, argument) == 0);
+    EXPECT(pthread_create(&thread, nullptr, run, argument) == 0);
     while (sem_wait(&ready) != 0)
         ;
     return thread;
@@ -69,24 +69,24 @@ static pthread_t start_helper(void *(*run)(void *), void *argument)
 static void end_helper(pthread_t thread)
 {
     sem_post(&finished);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 static void threads(char **arguments)
 {
-    pthread_t older = start_helper(older_thread, NULL), newer;
+    pthread_t older = start_helper(older_thread, nullptr), newer;
     EXPECT(start(CFLAME_CLOCK_CPU) == 0 &&
-           pthread_create(&newer, NULL, newer_thread, arguments) == 0);
+           pthread_create(&newer, nullptr, newer_thread, arguments) == 0);
     in_main(100);
     end_helper(older);
-    pthread_join(newer, NULL);
+    pthread_join(newer, nullptr);
     EXPECT(usleep(100000) == 0 && cflame_sampler_stop() == 0);
 }
 
 static void wall(char **arguments)
 {
     (void)arguments;
-    pthread_t helper = start_helper(blocked_thread, NULL);
+    pthread_t helper = start_helper(blocked_thread, nullptr);
     EXPECT(start(CFLAME_CLOCK_WALL) == 0);
     int64_t began = microseconds(CLOCK_MONOTONIC);
     in_main(300);
@@ -99,7 +99,7 @@ static void requests(char **arguments)
 {
     (void)arguments;
     EXPECT(start(CFLAME_CLOCK_NONE) == 0);
-    pthread_t helper = start_helper(blocked_thread, NULL);
+    pthread_t helper = start_helper(blocked_thread, nullptr);
     for (int i = 0; i < 5; i++)
         EXPECT(cflame_sample_thread(helper_id, 30000) == 0);
     EXPECT(cflame_sample_thread(gettid(), 30000) == 0);
@@ -127,11 +127,12 @@ static void *request_many(void *unused)
 static void rotation(char **arguments)
 {
     pthread_t thread;
-    EXPECT(start(CFLAME_CLOCK_NONE) == 0 && pthread_create(&thread, NULL, request_many, NULL) == 0);
+    EXPECT(start(CFLAME_CLOCK_NONE) == 0 &&
+           pthread_create(&thread, nullptr, request_many, nullptr) == 0);
     EXPECT(cflame_sampler_rotate("no/such/folder") == ENOENT);
     for (; *arguments; arguments++, usleep(10000))
         EXPECT(cflame_sampler_rotate(*arguments) == 0);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 static void forking(char **arguments)
@@ -143,7 +144,7 @@ static void forking(char **arguments)
     if (child == 0)
         in_child();
     else
-        EXPECT(waitpid(child, NULL, 0) == child && printf("%d", child));
+        EXPECT(waitpid(child, nullptr, 0) == child && printf("%d", child));
 }
 
 static void plugins(char **paths)
@@ -207,7 +208,7 @@ static void refusals(char **arguments)
     (void)arguments;
     errno = EDOM;
     EXPECT(cflame_sampler_flush() == ENOTCONN && cflame_sampler_stop() == ENOTCONN);
-    EXPECT(cflame_sampler_start(NULL) == EINVAL && start(99) == EINVAL);
+    EXPECT(cflame_sampler_start(nullptr) == EINVAL && start(99) == EINVAL);
     struct cflame_sampler_options nowhere = {sizeof nowhere, "no/such/folder"};
     EXPECT(cflame_sampler_start(&nowhere) == ENOENT);
     EXPECT(start(CFLAME_CLOCK_CPU) == 0 && start(CFLAME_CLOCK_WALL) == EALREADY);
@@ -233,7 +234,7 @@ int main(int argc, char **argv)
         {"refusals", refusals},
         {"closed-output", closed_output},
         {"small-signal-stack", small_signal_stack},
-        {NULL},
+        {nullptr},
     };
     EXPECT(argc > 1 && sem_init(&ready, 0, 0) == 0 && sem_init(&finished, 0, 0) == 0);
     return play_scene(scenes, argv);

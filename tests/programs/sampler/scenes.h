@@ -24,10 +24,10 @@ enum {
 static inline void use_signal_stack(size_t size)
 {
     size_t page = (size_t)getpagesize();
-    char *guard = (char *)mmap(NULL, page + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *guard = (char *)mmap(nullptr, page + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     EXPECT(mprotect(guard + page, size, PROT_READ | PROT_WRITE) == 0);
     stack_t stack = {.ss_sp = guard + page, .ss_flags = 0, .ss_size = size};
-    EXPECT(sigaltstack(&stack, NULL) == 0);
+    EXPECT(sigaltstack(&stack, nullptr) == 0);
 }
 
 struct scene {

@@ -27,11 +27,11 @@ static void masked_threads(char **arguments)
 {
     sigset_t all;
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
     for (int i = 0; i < 25; i++) {
         pthread_t thread;
-        EXPECT(pthread_create(&thread, NULL, brief_work, arguments) == 0);
-        pthread_join(thread, NULL);
+        EXPECT(pthread_create(&thread, nullptr, brief_work, arguments) == 0);
+        pthread_join(thread, nullptr);
     }
 }
 
@@ -57,8 +57,8 @@ static void *work_and_print(void *unused)
 static void end_main_thread(char **arguments)
 {
     pthread_t thread;
-    EXPECT(pthread_create(&thread, NULL, work_and_print, arguments) == 0);
-    pthread_exit(NULL);
+    EXPECT(pthread_create(&thread, nullptr, work_and_print, arguments) == 0);
+    pthread_exit(nullptr);
 }
 
 static void be_alone(char **arguments)
@@ -70,7 +70,7 @@ static void be_alone(char **arguments)
 static void drop_privileges(char **arguments)
 {
     if (fork() > 0) {
-        wait(NULL);
+        wait(nullptr);
         return;
     }
     EXPECT(setgid(1) == 0 && setuid(1) == 0);
@@ -104,7 +104,7 @@ static void take_signal(char **arguments)
     sigset_t mask;
     sigemptyset(&mask);
     sigaddset(&mask, SIGURG);
-    sigprocmask(SIG_BLOCK, &mask, NULL);
+    sigprocmask(SIG_BLOCK, &mask, nullptr);
     EXPECT(sigprocmask(SIG_UNBLOCK, &mask, &mask) == 0 && sigismember(&mask, SIGURG));
     work(arguments);
     EXPECT(signal(SIGURG, own_handler) == own_handler);
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
         {"small-signal-stack", small_signal_stack},
         {"plugins", plugins},
         {"take-signal", take_signal},
-        {NULL},
+        {nullptr},
     };
     EXPECT(argc > 1);
     return play_scene(scenes, argv);

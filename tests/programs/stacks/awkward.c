@@ -43,7 +43,7 @@ static void handler(int number)
 
 APART static void be_interrupted(void)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, nullptr);
     sink += raise(SIGUSR1);
 }
 
@@ -52,7 +52,7 @@ static void *in_thread(void *name)
     pthread_setname_np(pthread_self(), name);
     burn();
     sink++;
-    return NULL;
+    return nullptr;
 }
 
 APART static void in_child(void)
@@ -74,7 +74,7 @@ APART static void recurse(long depth)
 /* gcc describes such a frame by DWARF expressions. */
 APART static void realign(size_t size)
 {
-    _Alignas(64) volatile char aligned[64] = {1};
+    alignas(64) volatile char aligned[64] = {1};
     volatile char *variable = __builtin_alloca(size);
     variable[0] = 1;
     burn();
@@ -101,14 +101,14 @@ int main(int count, char **arguments)
     } else if (strcmp(place, "signal") == 0) {
         be_interrupted();
     } else if (strcmp(place, "thread") == 0) {
-        pthread_create(&thread, NULL, in_thread, "helper");
-        pthread_join(thread, NULL);
+        pthread_create(&thread, nullptr, in_thread, "helper");
+        pthread_join(thread, nullptr);
     } else if (strcmp(place, "child") == 0) {
         if (fork() == 0)
             in_child();
-        wait(NULL);
+        wait(nullptr);
     } else if (strcmp(place, "deep") == 0) {
-        recurse(strtol(arguments[2], NULL, 10));
+        recurse(strtol(arguments[2], nullptr, 10));
     } else if (strcmp(place, "realigned") == 0) {
         realign((size_t)count * 8);
     } else if (strcmp(place, "plugins") == 0) {

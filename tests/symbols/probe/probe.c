@@ -26,7 +26,7 @@ static struct jit_code *jit;
 static uint64_t next_number(char **words, int base)
 {
     const char *word = strsep(words, " ");
-    return word ? strtoull(word, NULL, base) : 0;
+    return word ? strtoull(word, nullptr, base) : 0;
 }
 
 static void open_module(char *words)
@@ -34,7 +34,7 @@ static void open_module(char *words)
     struct module_request request = {.path = slice_of(strsep(&words, " "))};
     for (const char *hex = strsep(&words, " "); hex && hex[0] && hex[1]; hex += 2)
         request.build_id.bytes[request.build_id.size++] =
-            (char)strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+            (char)strtoul((char[]){hex[0], hex[1], '\0'}, nullptr, 16);
     request.pid = (pid_t)next_number(&words, 10);
     request.start = next_number(&words, 16);
     request.end = next_number(&words, 16);
@@ -130,7 +130,7 @@ int main(int count, char **arguments)
             setlinebuf(stdout);
     }
     set = module_set_new(&options);
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t size = 0; getline(&line, &size, stdin) > 0;) {
         line[strcspn(line, "\n")] = '\0';
         answer(line);
