@@ -29,6 +29,8 @@ class Bench:
     scratch: Path  # where commands run; removed afterwards
     given_inputs: Path | None
     runs: int
+    rows: str  # a pattern, for suites that name their rows
+    kept: Path | None  # where generated inputs stay, to be profiled and used again
 
     def execute(self, command: Command) -> float:
         """Runs a command, discarding its output, and returns the seconds that it took."""
