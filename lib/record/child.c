@@ -122,20 +122,37 @@ static pid_t fork_masked(void)
     _exit(127);
 }
 
+static bool is_set_in(char *const *settings, size_t count, const char *setting)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(settings[i], setting, strcspn(setting, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+static word_list environment_for(const struct child_setup *setup)
+{
+    word_list settings = {};
+    if (setup->background)
+        words_add(&settings, "LC_ALL=C");
+    for (size_t i = 0; i < setup->environment.count; i++)
+        words_add(&settings, "%s", setup->environment.items[i]);
+    size_t changed = settings.count;
+    for (char **inherited = environ; *inherited; inherited++)
+        if (!is_set_in(settings.items, changed, *inherited))
+            words_add(&settings, "%s", *inherited);
+    return settings;
+}
+
 struct error *child_start(const struct child_setup *setup, pid_t *pid)
 {
-    word_list in_c_locale = {0};
-    words_add(&in_c_locale, "LC_ALL=C");
-    for (char **variable = environ; *variable; variable++)
-        if (!slice_starts_with(slice_of(*variable), SLICE("LC_ALL=")))
-            words_add(&in_c_locale, "%s", *variable);
-
+    word_list environment = environment_for(setup);
     *pid = fork_masked();
     if (*pid == 0)
-        become(setup, setup->background ? in_c_locale.items : environ);
+        become(setup, environment.count ? environment.items : environ);
     struct error *error =
         *pid < 0 ? error_system(errno, "cannot start %s", setup->argv[0]) : nullptr;
-    words_free(&in_c_locale);
+    words_free(&environment);
     return error;
 }
 
@@ -146,8 +163,7 @@ static void close_pipes(struct piped_child *child)
     descriptor_close(&child->errors);
 }
 
-struct error *piped_child_start(struct piped_child *child, char *const *argv,
-                                void (*before_exec)(void))
+struct error *piped_child_start(struct piped_child *child, struct child_setup setup)
 {
     int input[2] = {-1, -1}, output[2] = {-1, -1}, errors[2] = {-1, -1};
     struct error *error =
@@ -156,8 +172,10 @@ struct error *piped_child_start(struct piped_child *child, char *const *argv,
     *child = (struct piped_child){0, input[WRITE_END], output[READ_END], errors[READ_END]};
     if (!error) {
         system_widen_pipe(child->output);
-        struct child_setup setup = {argv,          theirs.input,       theirs.output,
-                                    theirs.errors, .background = true, .before_exec = before_exec};
+        setup.input = theirs.input;
+        setup.output = theirs.output;
+        setup.errors = theirs.errors;
+        setup.background = true;
         error = child_start(&setup, &child->pid);
     }
     close_pipes(&theirs);

@@ -32,6 +32,7 @@ struct child_setup {
      * in the C locale, so that its messages can be recognised. */
     bool background;
 
+    word_list environment;     /* settings, as NAME=VALUE, that replace ours */
     void (*before_exec)(void); /* optional, and async-signal-safe */
 };
 
@@ -44,8 +45,8 @@ struct piped_child {
     int input, output, errors;
 };
 
-[[nodiscard]] struct error *piped_child_start(struct piped_child *child, char *const *argv,
-                                              void (*before_exec)(void));
+/* Fills in the descriptors of `setup`, and `background`. */
+[[nodiscard]] struct error *piped_child_start(struct piped_child *child, struct child_setup setup);
 
 /* Closes the pipes, waits for the child to end, and returns its wait status. */
 int piped_child_finish(struct piped_child *child);

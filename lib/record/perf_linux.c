@@ -4,8 +4,6 @@
  * command's output, environment and signals. Nothing is probed beforehand. The best command line is
  * tried first, and whatever this perf or this kernel turns down is then left out. */
 #include <linux/capability.h>
-#include <sched.h>
-#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -13,6 +11,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/workers.h"
 #include "lib/format/perf_trimmer.h"
+#include "lib/record/injection_linux.h"
 #include "lib/record/perf_maps_linux.h"
 #include "lib/record/perf_plan.h"
 #include "lib/record/perf_trouble_linux.h"
@@ -98,8 +97,7 @@ static const struct tool_kind perf_tool = {
     .take_log_line = take_log_line,
 };
 
-/* ---- What runs between fork and exec ---- */
-
+/* Runs between fork and exec. */
 static void raise_limits(void)
 {
     static const int resources[] = {RLIMIT_MEMLOCK, RLIMIT_NOFILE};
@@ -110,16 +108,6 @@ static void raise_limits(void)
         setrlimit(resources[i], &limit);
     }
     system_hurry();
-}
-
-/* Nine tenths of perf's start-up go on reading /proc/kallsyms, up to three times over, for records
- * that cflame does not need. Root can give perf, and perf alone, an empty file in its place. The
- * namespace starts out sharing its mounts with ours, so nothing is mounted until that is undone. */
-static void raise_limits_and_hide_kallsyms(void)
-{
-    raise_limits();
-    if (unshare(CLONE_NEWNS) == 0 && mount("none", "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0)
-        mount("/dev/null", "/proc/kallsyms", nullptr, MS_BIND, nullptr);
 }
 
 /* ---- The command line ---- */
@@ -230,8 +218,10 @@ static struct error *prepare(struct recorder *recorder)
     recorder->user_only = !may_sample_kernel(recorder, perf->tool.path);
     recorder->new_children_only = true;
 
-    bool hide_kallsyms = geteuid() == 0 && !request->saved;
-    perf->tool.before_exec = hide_kallsyms ? raise_limits_and_hide_kallsyms : raise_limits;
+    /* Without the library perf only starts later. Other tools may want what it leaves out. */
+    if (!recorder->sudo && !request->saved)
+        error_free(injection_add_library(&perf->tool.environment, "libcflame-perf.so"));
+    perf->tool.before_exec = raise_limits;
     perf->tool.greeting = "ping\n";
     return nullptr;
 }

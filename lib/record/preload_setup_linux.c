@@ -2,14 +2,13 @@
 #include "lib/record/preload_setup_linux.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/format/preload.h"
 #include "lib/record/descriptor.h"
+#include "lib/record/injection_linux.h"
 
 const char *preload_unmet_option(const struct recorder *recorder)
 {
@@ -76,42 +75,15 @@ struct error *preload_check_program(const char *name)
         name, obstacle);
 }
 
-/* The build folder and an installation have the same layout. */
-static struct error *find_library(char **path)
-{
-    char *self = realpath("/proc/self/exe", nullptr);
-    if (!self)
-        return error_system(errno, "the preload recorder needs /proc/self/exe");
-    *path = memory_format("%s/lib/cflame/libcflame-preload.so", dirname(dirname(self)));
-    free(self);
-    if (access(*path, R_OK) != 0)
-        return error_system(errno, "cannot read the preload recorder's library, %s", *path);
-    if (strpbrk(*path, " :"))
-        return error_new(
-            "LD_PRELOAD cannot name %s; install cflame under a path with no space or colon", *path);
-    return nullptr;
-}
-
-/* Keeps what the variable holds, in front. */
-static void extend(word_list *environment, const char *name, const char *addition)
-{
-    const char *before = getenv(name) ?: "";
-    words_add(environment, "%s=%s%s%s", name, before, *before ? ":" : "", addition);
-}
-
 struct error *preload_add_environment(struct recorder *recorder, const char *socket_path)
 {
     word_list *environment = &recorder->environment;
-    char *library = nullptr;
-    struct error *error = find_library(&library);
-    if (!error)
-        extend(environment, "LD_PRELOAD", library);
-    free(library);
+    TRY(injection_add_library(environment, "libcflame-preload.so"));
     /* A program built with AddressSanitizer would refuse to start behind another library. */
-    extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    injection_extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     words_add(environment, PRELOAD_SOCKET "=%s", socket_path);
     words_add(environment, PRELOAD_RECORDER "=%d", getpid());
     words_add(environment, PRELOAD_FREQUENCY "=%u", recorder->frequency);
     words_add(environment, PRELOAD_STACK_SIZE "=%u", recorder->request->call_graph.stack_size);
-    return error;
+    return nullptr;
 }

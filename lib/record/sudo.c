@@ -97,7 +97,7 @@ static struct error *run_cat(const struct sudo *sudo, const char *path, struct b
     words_add(&words, "cat");
     words_add(&words, "%s", path);
     struct piped_child cat;
-    struct error *error = piped_child_start(&cat, words.items, nullptr);
+    struct error *error = piped_child_start(&cat, (struct child_setup){words.items});
     words_free(&words);
     TRY(error);
 

@@ -177,7 +177,9 @@ static struct error *run_until_ready(struct tool *tool, const word_list *words, 
     tool->last_heard = 0;
     tool->signed_off = false;
     tool->news[READ_END] = tool->news[WRITE_END] = -1;
-    TRY(piped_child_start(&tool->child, words->items, tool->before_exec));
+    struct child_setup setup = {words->items, .environment = tool->environment,
+                                .before_exec = tool->before_exec};
+    TRY(piped_child_start(&tool->child, setup));
     descriptor_never_block(tool->child.input);
     if (tool->greeting)
         tool_tell(tool, tool->greeting);
@@ -315,5 +317,6 @@ void tool_deinit(struct tool *tool)
     if (tool->child.pid)
         reap(tool);
     buffer_deinit(&tool->log);
+    words_free(&tool->environment);
     free(tool->path);
 }

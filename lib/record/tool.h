@@ -31,6 +31,7 @@ struct tool {
     char *path;
 
     /* Optional, for tool_start(): */
+    word_list environment; /* as in struct child_setup; freed with the tool */
     void (*before_exec)(void);
     const char *greeting; /* for its standard input */
     uint64_t settle_time; /* take it to be ready once its output has paused for this long */

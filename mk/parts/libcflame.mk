@@ -53,26 +53,31 @@ install-library: library
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/cflame/cflame.pc.in \
 		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/cflame.pc'
 
-# What `--recorder preload` puts into programs: the sampler and its hooks. It has no sanitizers,
-# since those programs have none. cflame looks for it at ../lib/cflame from its own folder.
+# What cflame puts into other programs: the sampler and its hooks for `--recorder preload`, and a
+# hook for perf. They have no sanitizers, since those programs have none. cflame looks for them at
+# ../lib/cflame from its own folder.
 ifeq ($(PORTABLE),)
-PRELOAD_LIBRARY := $(BUILD)/lib/cflame/libcflame-preload.so
-PRELOAD_OBJECTS := $(patsubst %.c,$(BUILD)/objects/preload/%.o, \
-	$(wildcard lib/cflame/sampler/*.c lib/cflame/preload/*.c))
+INJECTED := $(BUILD)/lib/cflame/libcflame-preload.so $(BUILD)/lib/cflame/libcflame-perf.so
+injected_objects = $(patsubst %.c,$(BUILD)/objects/injected/%.o,$(wildcard $(1:%=lib/cflame/%/*.c)))
 
-$(PRELOAD_LIBRARY) $(PRELOAD_OBJECTS): private SANITIZERS :=
+$(INJECTED): private SANITIZERS :=
+$(BUILD)/objects/injected/%.o: private SANITIZERS :=
 
-$(BUILD)/objects/preload/%.o: %.c $(BUILD)/flags
+$(BUILD)/objects/injected/%.o: %.c $(BUILD)/flags
 	$(call step,CC) $(COMPILE) -fPIC -MMD -MP -c -o $@ $<
 
-$(PRELOAD_LIBRARY): $(PRELOAD_OBJECTS) lib/cflame/preload/exports.map
-	$(call step,LINK) $(LINK) -shared -Wl,-z,now,--version-script,lib/cflame/preload/exports.map \
-		-o $@ $(PRELOAD_OBJECTS) -Wl,--as-needed -ldl
+$(BUILD)/lib/cflame/libcflame-preload.so: $(call injected_objects,sampler preload) \
+		lib/cflame/preload/exports.map
+	$(call step,LINK) $(LINK) -shared -Wl,-z,now,--version-script,$(filter %.map,$^) \
+		-o $@ $(filter %.o,$^) -Wl,--as-needed -ldl
 
-.PHONY: install-preload
-library: $(PRELOAD_LIBRARY)
-install: install-preload
-install-preload: $(PRELOAD_LIBRARY)
+$(BUILD)/lib/cflame/libcflame-perf.so: $(call injected_objects,perf)
+	$(call step,LINK) $(LINK) -shared -o $@ $^
+
+.PHONY: install-injected
+library: $(INJECTED)
+install: install-injected
+install-injected: $(INJECTED)
 	install -d '$(DESTDIR)$(PREFIX)/lib/cflame'
-	install -m 644 $< '$(DESTDIR)$(PREFIX)/lib/cflame'
+	install -m 644 $^ '$(DESTDIR)$(PREFIX)/lib/cflame'
 endif

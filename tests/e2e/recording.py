@@ -22,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, IN_CI, PORTABLE, need, parse_folded, program, public_folder
+from harness import BIN, BUILD, IN_CI, PORTABLE, need, parse_folded, program, public_folder
 
 NOBODY = 65534
 PATIENCE = 60  # seconds; only a failing test waits this long
@@ -33,8 +33,11 @@ in_shared_folder = pytest.mark.usefixtures("shared_folder")
 
 @functools.cache
 def cflame():
-    """A copy that every user can run."""
-    return Path(shutil.copy(BIN / "cflame", public_folder()))
+    """A copy that every user can run, with the libraries that it puts into other programs."""
+    if not PORTABLE:
+        shutil.copytree(BUILD / "lib" / "cflame", public_folder() / "lib" / "cflame")
+    (public_folder() / "bin").mkdir()
+    return Path(shutil.copy(BIN / "cflame", public_folder() / "bin"))
 
 
 def shapes(*flags):

@@ -268,18 +268,14 @@ def test_flamegraph_rs_flags():
     assert "A title" in Path("x.svg").read_text()
 
 
-def test_kernel_symbols_are_hidden_from_perf_alone():
-    """With shared mounts, as systemd has them, a careless mount would spread to everyone."""
-    unshare = ["unshare", "--mount", "--propagation", "private"]
-    account = root()
-    need(subprocess.run([*unshare, "true"]).returncode == 0, "a mount namespace")
+@pytest.mark.parametrize("saving", [False, True])
+def test_kernel_symbols_are_hidden_from_perf_alone(saving):
     look = "head -c 9 /proc/kallsyms | wc -c >"
-    command = account.command("sh", "-c", f"{look} workload; {shapes()} in-kernel 0 50000")
-    sharing = script(f'mount --make-rshared / && "$@" && {look} afterwards', "sharing")
-    subprocess.run([*unshare, sharing, *command], check=True,
-                   env=with_perf_as(f'{look} recorder; exec perf "$@"'))
-    seen = [int(Path(name).read_text()) for name in ("recorder", "workload", "afterwards")]
-    assert seen == [0, 9, 9] and share(folded(), "main", "vfs_read") > 50
+    root().record(*["--save-raw", "raw"] * saving, "sh", "-c",
+                  f"{look} workload; {shapes()} in-kernel 0 50000",
+                  env=with_perf_as(f'{look} recorder; exec perf "$@"'))
+    seen = [int(Path(name).read_text()) for name in ("recorder", "workload")]
+    assert seen == [9 * saving, 9] and share(folded(), "main", "vfs_read") > 50
 
 
 def test_root_needs_no_sudo():
