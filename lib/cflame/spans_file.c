@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "lib/cflame/held_file.h"
 
 struct page {
     struct measureme_page header;
@@ -17,19 +18,11 @@ struct page {
 };
 
 struct spans_file {
-    int descriptor, error;
-    struct stat identity;
+    struct held_file held;
+    int error;
     uint64_t next_address; /* in the stream of strings */
     struct page pages[MEASUREME_STREAM_COUNT];
 };
-
-/* A daemon may close every descriptor, and then open a file of its own under our number. */
-static bool is_still_ours(const struct spans_file *file)
-{
-    struct stat now;
-    return fstat(file->descriptor, &now) == 0 && now.st_dev == file->identity.st_dev &&
-           now.st_ino == file->identity.st_ino;
-}
 
 static bool is_pending(int signal)
 {
@@ -67,7 +60,8 @@ static int write_quietly(int descriptor, const char *bytes, size_t size)
 static void write_bytes(struct spans_file *file, const void *bytes, size_t size)
 {
     if (!file->error)
-        file->error = is_still_ours(file) ? write_quietly(file->descriptor, bytes, size) : EBADF;
+        file->error =
+            held_file_is_ours(&file->held) ? write_quietly(file->held.fd, bytes, size) : EBADF;
 }
 
 int spans_file_flush(struct spans_file *file)
@@ -183,10 +177,9 @@ int spans_file_open(struct spans_file **opened, const char *path, const char *co
     struct spans_file *file = calloc(1, sizeof *file);
     if (!file)
         return ENOMEM;
-    file->descriptor = create(path);
-    int error = file->descriptor < 0 || fstat(file->descriptor, &file->identity) != 0
-                    ? errno
-                    : write_opening(file, command, calendar);
+    file->held = (struct held_file){create(path), fstat};
+    int error = file->held.fd < 0 ? errno : held_file_identify(&file->held);
+    error = error ?: write_opening(file, command, calendar);
     if (error)
         spans_file_close(file);
     else
@@ -197,7 +190,7 @@ int spans_file_open(struct spans_file **opened, const char *path, const char *co
 int spans_file_close(struct spans_file *file)
 {
     int error = file->error;
-    if (is_still_ours(file) && close(file->descriptor) != 0 && !error)
+    if (held_file_is_ours(&file->held) && close(file->held.fd) != 0 && !error)
         error = errno;
     free(file);
     return error;

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -51,6 +52,11 @@ static inline int kernel_open(const char *path, int flags)
 static inline long kernel_read(int fd, void *into, size_t size)
 {
     return syscall(SYS_read, fd, into, size);
+}
+
+static inline int kernel_status(int fd, struct stat *status)
+{
+    return (int)syscall(SYS_fstat, fd, status);
 }
 
 static inline void kernel_close(int fd)

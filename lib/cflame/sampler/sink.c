@@ -2,8 +2,8 @@
 #include "lib/cflame/sampler/sink.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
+#include "lib/cflame/held_file.h"
 #include "lib/cflame/sampler/kernel.h"
 
 enum {
@@ -12,19 +12,11 @@ enum {
 };
 
 static struct {
-    int fd, error;
-    struct stat identity;
+    struct held_file file;
+    int error;
     size_t written, waiting;
     alignas(uint64_t) char bytes[CAPACITY];
 } sink;
-
-/* A program may close descriptors that it does not know, and then reuse the number. */
-static bool is_still_ours(void)
-{
-    struct stat now;
-    return syscall(SYS_fstat, sink.fd, &now) == 0 && now.st_dev == sink.identity.st_dev &&
-           now.st_ino == sink.identity.st_ino;
-}
 
 void sink_open(int fd)
 {
@@ -33,8 +25,8 @@ void sink_open(int fd)
         moved = (int)syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (moved >= 0)
         kernel_close(fd);
-    sink.fd = moved >= 0 ? moved : fd;
-    sink.error = syscall(SYS_fstat, sink.fd, &sink.identity) ? errno : 0;
+    sink.file = (struct held_file){moved >= 0 ? moved : fd, kernel_status};
+    sink.error = held_file_identify(&sink.file);
     sink.written = sink.waiting = 0;
 }
 
@@ -48,13 +40,13 @@ void *sink_reserve(size_t size)
 
 static int write_waiting(void)
 {
-    if (!is_still_ours())
+    if (!held_file_is_ours(&sink.file))
         return EBADF;
     for (size_t done = 0; done < sink.waiting;) {
-        long size = syscall(SYS_write, sink.fd, sink.bytes + done, sink.waiting - done);
+        long size = syscall(SYS_write, sink.file.fd, sink.bytes + done, sink.waiting - done);
         if (size < 0 && errno != EINTR) {
             int error = errno;
-            syscall(SYS_ftruncate, sink.fd, sink.written);
+            syscall(SYS_ftruncate, sink.file.fd, sink.written);
             return error;
         }
         done += size > 0 ? (size_t)size : 0;
@@ -73,5 +65,5 @@ int sink_flush(void)
 
 int sink_close(void)
 {
-    return is_still_ours() && syscall(SYS_close, sink.fd) ? errno : 0;
+    return held_file_is_ours(&sink.file) && syscall(SYS_close, sink.file.fd) ? errno : 0;
 }
