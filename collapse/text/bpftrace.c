@@ -8,6 +8,7 @@
  * Maps measure different things, so only one is kept: the first with a stack, or the one that
  * --event-filter names. */
 #include "collapse/text/aggregate.h"
+#include "lib/base/byte_order_mark.h"
 #include "lib/base/digits.h"
 
 static bool is_kernel_root(struct slice frame)
@@ -104,7 +105,7 @@ static void parse_block(struct text_parser *base, struct slice block)
     struct slice wanted = slice_of(base->context), current = wanted, noted = wanted;
     parser->syntax = &syntax;
     while (block.size && !base->error) {
-        struct slice line = slice_split(&block, '\n');
+        struct slice line = skip_byte_order_mark(slice_split(&block, '\n'));
         struct slice name = take_map_name(&line);
         if (slice_equal(name, wanted)) {
             parse_entry(parser, line, &block);

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "collapse/text/aggregate.h"
+#include "lib/base/byte_order_mark.h"
 #include "lib/base/digits.h"
 
 enum {
@@ -168,7 +169,7 @@ static void parse_block(struct text_parser *base, struct slice block)
         if (LIKELY(is_plain_frame(line)))
             aggregate_add_frame(&parser->aggregate, slice_skip(line, FRAME_INDENT));
         else
-            parse_line(parser, line, block);
+            parse_line(parser, skip_byte_order_mark(line), block);
     }
     aggregate_abandon(&parser->aggregate);
     parser->is_streamed = false;

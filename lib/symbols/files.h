@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/base/buffer.h"
+#include "lib/base/byte_order_mark.h"
 
 /* Opens for reading, with any extra `flags`, or returns -1 with errno set. A device or a pipe is
  * never opened, since that could block or have effects: it gives ENOEXEC. */
@@ -28,8 +29,7 @@ void unify_line_ends(struct buffer *text);
 /* A line without the blanks around it, or the byte order mark that an editor may have put first. */
 static inline struct slice trim_line(struct slice line)
 {
-    slice_strip_prefix(&line, SLICE("\xef\xbb\xbf"));
-    return slice_trim(line);
+    return slice_trim(skip_byte_order_mark(line));
 }
 
 /* The hexadecimal number at the start of `*text`, with or without "0x", which is taken off along

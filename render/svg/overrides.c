@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "lib/base/byte_order_mark.h"
 #include "lib/base/input.h"
 
 #define PALETTE_MAP "palette.map"
@@ -50,7 +51,7 @@ static struct error *for_each_line(struct scene *scene, const char *path, line_h
     struct slice rest = arena_copy(&scene->texts, text);
     input_close(&input);
 
-    slice_strip_prefix(&rest, SLICE("\xef\xbb\xbf"));
+    slice_strip_prefix(&rest, BYTE_ORDER_MARK);
     for (size_t number = 1; !error && rest.size; number++) {
         struct slice line = slice_trim(slice_split(&rest, '\n'));
         if (line.size)
