@@ -134,7 +134,7 @@ static struct error *read_file(const struct reading *reading, const char *path,
     if (!error && reading->weigh_by_samples)
         profile_weigh_by_samples(&part);
     if (!error)
-        error = profile_merge(profile, &part);
+        error = profile_merge_recording(profile, &part);
     error = error_context(error, "%s", input.name);
     profile_deinit(&part);
     input_close(&input);

@@ -52,6 +52,9 @@ struct facts {
     uint64_t start;     /* nanoseconds since 1970; 0 if unknown */
     uint64_t duration;  /* nanoseconds; 0 if unknown */
     uint64_t quality[QUALITY_COUNT];
+    /* In a comparison, weights are the mean of a run while samples are summed over this many. The
+     * baseline's is a fraction if it was normalised. Otherwise both are 0. */
+    double runs, baseline_runs;
 };
 
 /* Names for files and reports. Stored files depend on them. */

@@ -69,6 +69,13 @@ static void merge_times(struct facts *into, const struct facts *from)
     into->duration = end - into->start;
 }
 
+static void merge_counts(struct facts *into, const struct facts *from)
+{
+    merge_times(into, from);
+    for (int i = 0; i < QUALITY_COUNT; i++)
+        into->quality[i] += from->quality[i];
+}
+
 static void merge_facts(struct profile *into, const struct profile *from)
 {
     struct facts *facts = &into->facts;
@@ -84,11 +91,11 @@ static void merge_facts(struct profile *into, const struct profile *from)
     if (from->facts.frequency != facts->frequency)
         facts->frequency = 0;
     facts->has_samples &= from->facts.has_samples;
+    facts->has_samples &=
+        facts->runs == from->facts.runs && facts->baseline_runs == from->facts.baseline_runs;
     facts->spans &= from->facts.spans;
     facts->wall_clock |= from->facts.wall_clock;
-    merge_times(facts, &from->facts);
-    for (int i = 0; i < QUALITY_COUNT; i++)
-        facts->quality[i] += from->facts.quality[i];
+    merge_counts(facts, &from->facts);
 }
 
 static void merge_stacks(struct profile *into, const struct profile *from)
@@ -141,4 +148,30 @@ struct error *profile_merge(struct profile *into, struct profile *from)
     merge_facts(into, from);
     merge_stacks(into, from);
     return profile_check(into);
+}
+
+/* A recording without samples still took time, and may have lost some or had them filtered out. */
+static void count_idle(struct profile *kept, const struct profile *idle)
+{
+    struct facts facts = idle->facts;
+    if (facts.duration == 0)
+        return;
+    if (facts.unit != kept->facts.unit || facts.scale != kept->facts.scale)
+        facts.quality[QUALITY_FILTERED] = 0;
+    merge_counts(&kept->facts, &facts);
+    if (!kept->facts.text[FACT_PARTIAL])
+        profile_set_fact(kept, FACT_PARTIAL, profile_fact(idle, FACT_PARTIAL));
+}
+
+struct error *profile_merge_recording(struct profile *into, struct profile *from)
+{
+    if (profile_is_empty(from) && from->facts.duration == 0 && into->facts.duration) {
+        copy_notes(into, from);
+        return nullptr;
+    }
+    if (profile_is_empty(into))
+        count_idle(from, into);
+    else if (profile_is_empty(from))
+        count_idle(into, from);
+    return profile_merge(into, from);
 }

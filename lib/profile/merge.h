@@ -15,3 +15,6 @@ node_id *profile_import_nodes(struct profile *into, const struct profile *from);
 /* Adds the stacks, facts, timeline and notes of `from` to `into`, and leaves `from` fit only for
  * profile_deinit(). Profiles in different units are refused. */
 [[nodiscard]] struct error *profile_merge(struct profile *into, struct profile *from);
+
+/* The same for separate recordings, of which one without samples still adds its time. */
+[[nodiscard]] struct error *profile_merge_recording(struct profile *into, struct profile *from);

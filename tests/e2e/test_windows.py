@@ -62,6 +62,17 @@ def test_each_sample_is_in_the_one_window_that_holds_its_time():
     assert total_of(*files("*.pb.gz")) == pytest.approx(total_of("raw"), abs=5 * MILLISECOND)
 
 
+def test_merged_windows_last_as_long_as_all_of_them_even_the_idle():
+    run("cflame", "--every", "100ms", "-o", "%M%S.svg", "-o", "%M%S.pb.gz", "-o", "%M%S.json",
+        "--focus", "early|late", "sh", "-c", f"sleep 0.3; {shapes()} two-parts 1 100000; sleep 0.3")
+    windows = reports()
+    assert windows[0]["samples"] == windows[-1]["samples"] == 0
+    for pattern in "*.svg", "*.pb.gz":
+        merged = json.loads(run("cflame-render", "--format=json", *files(pattern)).stdout)
+        assert merged["start"] == windows[0]["start"]
+        assert merged["duration"] == sum(window["duration"] for window in windows)
+
+
 def test_a_window_states_the_cpu_time_of_processes_that_come_and_go():
     run("cflame", "--every", "1s", "-F", 997, "-o", "%M%S.json", "-o", "%M%S.txt",
         shapes(), "forks", 100, 25000)
