@@ -74,6 +74,7 @@ static struct error *explore(const struct pipeline *pipeline, struct explorer_se
 {
     if (profile_is_empty(profile))
         return error_new("there are no samples to show");
+    bool reverses_echo = profile->facts.reversed != (chosen.first_view == VIEW_BOTTOM_UP);
     if (profile->facts.reversed) { /* as in a saved graph that was drawn so */
         profile_reverse(profile);
         chosen.first_view = VIEW_BOTTOM_UP;
@@ -98,6 +99,8 @@ static struct error *explore(const struct pipeline *pipeline, struct explorer_se
     if (!settings.echo)
         return nullptr;
     profile_deinit(&shown);
+    if (reverses_echo)
+        profile_reverse(profile);
     return pipeline_write(pipeline, profile);
 }
 
@@ -107,9 +110,10 @@ static struct error *explore_difference(const struct pipeline *pipeline,
     struct comparison comparison;
     comparison_init(&comparison, (struct comparison_settings){.normalize = settings.normalize,
                                                               .by_line = chosen.lines,
-                                                              .skip_functions = true});
+                                                              .only_noise = true});
     struct error *error = compare_read(pipeline, &comparison);
     pipeline_show_notes(&comparison.profile);
+    chosen.comparison = &comparison;
     error = error ?: explore(pipeline, chosen, &comparison.profile);
     comparison_deinit(&comparison);
     return error;
@@ -123,8 +127,15 @@ static struct error *explore_files(const struct pipeline *pipeline, struct explo
     struct profile profile;
     profile_init(&profile, pipeline->detail);
     struct error *error = read_files(&pipeline->reading, paths->items, paths->count, &profile)
-                              ?: pipeline_shape(pipeline, &profile)
-                              ?: explore(pipeline, chosen, &profile);
+                              ?: pipeline_shape(pipeline, &profile);
+    struct comparison columns;
+    comparison_init(&columns,
+                    (struct comparison_settings){.by_line = chosen.lines, .only_noise = true});
+    if (!error && profile.facts.differential)
+        error = comparison_of_columns(&columns, &profile);
+    chosen.comparison = &columns;
+    error = error ?: explore(pipeline, chosen, &profile);
+    comparison_deinit(&columns);
     profile_deinit(&profile);
     return error;
 }

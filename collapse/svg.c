@@ -62,6 +62,16 @@ static uint64_t number_fact(struct loader *loader, const char *name, uint64_t mo
     return 0;
 }
 
+static double runs_fact(struct loader *loader, const char *name)
+{
+    char *digits = memory_format("%.*s", SLICE_ARGS(svg_block_find(loader->facts, name))), *end;
+    double runs = strtod(digits, &end);
+    if (*end || !(runs == 0 || (runs >= 0x1p-64 && runs <= 0x1p64)))
+        fail(loader, "a fact has an impossible value");
+    free(digits);
+    return runs;
+}
+
 static void load_facts(struct loader *loader)
 {
     struct profile *profile = loader->profile;
@@ -84,6 +94,8 @@ static void load_facts(struct loader *loader)
     facts->frequency = (uint32_t)number_fact(loader, SVG_FACT_FREQUENCY, UINT32_MAX);
     facts->start = number_fact(loader, SVG_FACT_START, UINT64_MAX);
     facts->duration = number_fact(loader, SVG_FACT_DURATION, UINT64_MAX);
+    facts->runs = runs_fact(loader, SVG_FACT_RUNS);
+    facts->baseline_runs = runs_fact(loader, SVG_FACT_BASELINE_RUNS);
     for (enum quality quality = 0; quality < QUALITY_COUNT; quality++)
         facts->quality[quality] = number_fact(loader, quality_names[quality], UINT64_MAX);
 

@@ -204,8 +204,10 @@ struct error *compare_read(const struct pipeline *pipeline, struct comparison *c
         return error_new("only one side can come from standard input");
 
     comparison->settings.by_line = pipeline->render.labels.lines;
-    for (enum side side = 0; side < SIDE_COUNT; side++)
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
         comparison->settings.names[side] = operands->items[side];
+        comparison->settings.only_noise &= !is_directory(operands->items[side]);
+    }
     TRY(add_sides(pipeline, comparison));
     warn_of_lost_samples(comparison);
     return comparison_finish(comparison);
@@ -237,7 +239,7 @@ struct error *pipeline_compare(struct pipeline *pipeline, struct comparison_sett
         return error_new("--fail-over could never fail, since --normalize makes the totals equal; "
                          "add --focus to limit the share of some functions");
     TRY(pipeline_prepare(pipeline));
-    settings.skip_functions = !settings.has_limit && !pipeline_has_report(pipeline);
+    settings.only_noise = !settings.has_limit && !pipeline_has_report(pipeline);
 
     struct comparison comparison;
     comparison_init(&comparison, settings);

@@ -35,6 +35,8 @@ enum {
 #define SVG_FACT_FREQUENCY "frequency"
 #define SVG_FACT_START "start"
 #define SVG_FACT_DURATION "duration"
+#define SVG_FACT_RUNS "runs"
+#define SVG_FACT_BASELINE_RUNS "baseline_runs"
 #define SVG_FACT_GROUP_BY "group_by"
 #define SVG_FACT_THREADS_APART "threads_apart"
 

@@ -24,6 +24,7 @@ void comparison_deinit(struct comparison *comparison)
     interner_deinit(&comparison->labels);
     ARRAY_FREE(&comparison->series);
     ARRAY_FREE(&comparison->functions);
+    ARRAY_FREE(&comparison->noise_levels);
 }
 
 /* How many of a profile's weights make one of its unit. */
@@ -93,7 +94,7 @@ struct error *comparison_add(struct comparison *comparison, enum side which, str
     measure(comparison, run, &side->total, run->tree.total);
     bool suffixed = has_suffixes(run);
     side->has_suffixes |= suffixed;
-    if (!comparison->settings.skip_functions)
+    if (!comparison->settings.only_noise || run->facts.has_samples)
         (suffixed ? measure_without_suffixes : measure_functions)(comparison, which, run);
     return differential_add(&comparison->profile, which, run);
 }
@@ -137,8 +138,35 @@ static void list_changes(struct comparison *comparison, const bool *thread_names
         bool is_thread = thread_names[interner_find(&comparison->profile.strings, function.label)];
         if (function.total.before + function.total.after > 0 && !is_thread)
             ARRAY_PUSH(&comparison->functions, function);
+        ARRAY_PUSH(&comparison->noise_levels,
+                   (struct noise_levels){noise_level(function.self), noise_level(function.total)});
     }
     ARRAY_SORT(&comparison->functions, compare_changes);
+}
+
+/* The samples in a side's runs, with an estimate of those that filters removed. */
+static long double whole_samples(const struct comparison *comparison, enum side side)
+{
+    const struct profile *profile = &comparison->profile;
+    struct tally left = side == SIDE_BEFORE ? profile->baseline_total : profile->tree.total;
+    long double whole = comparison->sides[side].units * weights_per_unit(profile);
+    return left.weight ? left.samples * (whole / left.weight) : 0;
+}
+
+/* So that a saved differential can still be weighed by samples. */
+static void count_runs(struct comparison *comparison)
+{
+    struct facts *facts = &comparison->profile.facts;
+    const struct comparison_side *sides = comparison->sides;
+    facts->runs = sides[SIDE_AFTER].runs;
+    facts->baseline_runs = sides[SIDE_BEFORE].runs;
+    if (!comparison->settings.normalize || !sides[SIDE_BEFORE].units || !sides[SIDE_AFTER].units)
+        return;
+    long double before = whole_samples(comparison, SIDE_BEFORE);
+    long double after = whole_samples(comparison, SIDE_AFTER);
+    long double ratio =
+        before && after ? before / after : sides[SIDE_BEFORE].units / sides[SIDE_AFTER].units;
+    facts->baseline_runs = (double)(facts->runs * ratio);
 }
 
 /* Turns each column's sum into the mean of a run. */
@@ -179,6 +207,7 @@ struct error *comparison_finish(struct comparison *comparison)
 
     if (before->has_suffixes != after->has_suffixes)
         drop_suffixes(&comparison->profile);
+    count_runs(comparison);
     TRY(take_means(comparison));
     bool *thread_names = align_roots(&comparison->profile);
     comparison->total = change_of(comparison, before->total, after->total, SCRUTINY_TOTAL);
@@ -190,6 +219,8 @@ struct error *comparison_finish(struct comparison *comparison)
 struct error *comparison_of_columns(struct comparison *comparison,
                                     const struct profile *differential)
 {
+    if (comparison->settings.only_noise && !differential->facts.has_samples)
+        return nullptr;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct profile run;
         differential_extract(&run, differential, side);
@@ -199,6 +230,15 @@ struct error *comparison_of_columns(struct comparison *comparison,
         TRY(error);
     }
     return comparison_finish(comparison);
+}
+
+struct noise_levels comparison_noise_levels(const struct comparison *comparison, struct slice label)
+{
+    if (!comparison)
+        return (struct noise_levels){};
+    uint32_t id = interner_find(&comparison->labels, label);
+    double of_total = noise_level(comparison->total);
+    return id ? comparison->noise_levels.items[id] : (struct noise_levels){of_total, of_total};
 }
 
 bool comparison_fails(const struct comparison *comparison)

@@ -13,7 +13,9 @@ struct comparison_settings {
     const char *names[SIDE_COUNT]; /* of the sides, for reports; may be NULL */
     bool normalize;                /* scale every run to the mean size of the later ones */
     bool by_line;
-    bool skip_functions; /* only the differential and the total are wanted */
+    /* Functions matter only for their noise levels, so those of a run without sample counts are
+     * not measured. It needs one run a side. */
+    bool only_noise;
     bool has_limit;
     double limit; /* on the growth of the total: 0.05 for 5% */
 };
@@ -47,6 +49,7 @@ struct comparison {
     enum noise_model noise;
     struct change total;
     ARRAY(struct function_change) functions; /* the largest change in self first */
+    ARRAY(struct noise_levels) noise_levels; /* by the id of a label */
 };
 
 void comparison_init(struct comparison *comparison, struct comparison_settings settings);
@@ -68,6 +71,11 @@ static inline double comparison_whole(const struct comparison *comparison, enum 
 {
     return comparison->sides[comparison->settings.normalize ? SIDE_AFTER : side].whole;
 }
+
+/* Those of the function with this label; for a thread or the root, that of the total. They are 0
+ * if `comparison` is null. */
+struct noise_levels comparison_noise_levels(const struct comparison *comparison,
+                                            struct slice label);
 
 /* Says whether the total grew beyond both the limit and the noise. */
 bool comparison_fails(const struct comparison *comparison);

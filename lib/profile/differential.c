@@ -183,6 +183,22 @@ struct error *differential_resize(struct profile *differential,
     return nullptr;
 }
 
+void differential_average_samples(struct profile *differential)
+{
+    struct facts *facts = &differential->facts;
+    if (facts->runs == 0 || facts->baseline_runs == 0)
+        return;
+    long double totals[SIDE_COUNT] = {
+        (long double)differential->baseline_total.weight / facts->baseline_runs,
+        (long double)differential->tree.total.weight / facts->runs,
+    };
+    struct error *error = differential_resize(differential, totals);
+    differential->tree.too_heavy |= error != nullptr;
+    error_free(error);
+    long double filtered = facts->quality[QUALITY_FILTERED] * powl(10, facts->scale) / facts->runs;
+    facts->quality[QUALITY_FILTERED] = (uint64_t)fminl(roundl(filtered), UINT64_MAX);
+}
+
 void differential_extract(struct profile *plain, const struct profile *differential, enum side side)
 {
     profile_copy(plain, differential);

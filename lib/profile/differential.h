@@ -19,6 +19,9 @@ enum side {
 [[nodiscard]] struct error *differential_resize(struct profile *differential,
                                                 const long double totals[SIDE_COUNT]);
 
+/* For when the weights have just been set to the sample counts: makes them the mean of a run. */
+void differential_average_samples(struct profile *differential);
+
 /* Initialises `plain` with one column. */
 void differential_extract(struct profile *plain, const struct profile *differential,
                           enum side side);

@@ -57,3 +57,20 @@ static inline bool change_is_real(struct change change)
 {
     return change_verdict(change) > VERDICT_NOISE;
 }
+
+/* A picture shows a function in pieces, one for each stack. The variance of its change is shared
+ * among them by size, so a level is that of one unit of weight. */
+struct noise_levels {
+    double self, total;
+};
+
+static inline double noise_level(struct change change)
+{
+    return change.noise ? change.noise * change.noise / (change.before + change.after) : 0;
+}
+
+/* `after - before` for such a piece, or 0 if that is within its noise. */
+static inline double change_beyond_noise(double before, double after, double level)
+{
+    return (after - before) * (after - before) > level * (before + after) ? after - before : 0;
+}

@@ -1,6 +1,8 @@
 /* Rebuilding a profile's tree and weights. */
 #include "lib/profile/transform.h"
 
+#include "lib/profile/differential.h"
+
 enum {
     REVERSED_GROWTH = 8 /* how many times more nodes a reversed tree seldom passes */
 };
@@ -274,4 +276,6 @@ void profile_weigh_by_samples(struct profile *profile)
     facts->scale = 0;
     facts->quality[QUALITY_OFF_CPU] = 0;
     profile_prune(profile); /* blocked time has no samples */
+    if (facts->differential)
+        differential_average_samples(profile);
 }

@@ -85,6 +85,15 @@ static void add_fact(struct saver *saver, const char *name, uint64_t value)
         svg_block_add_number_pair(&saver->body, name, value);
 }
 
+static void add_runs(struct saver *saver, const char *name, double runs)
+{
+    if (runs == 0)
+        return;
+    char *digits = memory_format("%.17g", runs);
+    svg_block_add_pair(&saver->body, name, slice_of(digits));
+    free(digits);
+}
+
 static void save_facts(struct saver *saver)
 {
     const struct profile *profile = saver->profile;
@@ -102,6 +111,8 @@ static void save_facts(struct saver *saver)
     add_fact(saver, SVG_FACT_FREQUENCY, facts->frequency);
     add_fact(saver, SVG_FACT_START, facts->start);
     add_fact(saver, SVG_FACT_DURATION, facts->duration);
+    add_runs(saver, SVG_FACT_RUNS, facts->runs);
+    add_runs(saver, SVG_FACT_BASELINE_RUNS, facts->baseline_runs);
     add_fact(saver, SVG_FACT_GROUP_BY, profile->detail.group_by);
     add_fact(saver, SVG_FACT_THREADS_APART, profile->detail.threads);
     for (enum quality quality = 0; quality < QUALITY_COUNT; quality++)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/profile/comparison.h"
 #include "render/svg/overrides.h"
 
 #define FIXED_WIDTH_FONTS "ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"
@@ -27,6 +28,21 @@ static void add_to_legend(struct scene *scene, const char *meaning, colour swatc
     ARRAY_PUSH(&scene->legend, (struct legend_item){meaning, swatch});
 }
 
+static struct error *find_noise(struct scene *scene, const struct comparison *given)
+{
+    struct comparison own;
+    comparison_init(
+        &own, (struct comparison_settings){.by_line = scene->shows_lines, .only_noise = true});
+    struct error *error = given ? nullptr : comparison_of_columns(&own, scene->profile);
+    const struct comparison *comparison = given ?: &own;
+    scene->knows_noise = comparison->noise != NOISE_UNKNOWN;
+    for (uint32_t entry = 0; entry < scene->catalog.entries.count && !error; entry++)
+        scene->looks[entry].noise =
+            comparison_noise_levels(comparison, scene->catalog.entries.items[entry].label);
+    comparison_deinit(&own);
+    return error;
+}
+
 static void colour_by_change(struct scene *scene)
 {
     bool negate = scene->options.negate;
@@ -40,7 +56,7 @@ static void colour_by_change(struct scene *scene)
 
     add_to_legend(scene, "removed", scene->ramp[0]);
     add_to_legend(scene, "less", scene->ramp[RAMP_STEPS * 3 / 8]);
-    add_to_legend(scene, "same", scene->ramp[RAMP_STEPS / 2]);
+    add_to_legend(scene, scene->knows_noise ? "within noise" : "same", scene->ramp[RAMP_STEPS / 2]);
     add_to_legend(scene, "more", scene->ramp[RAMP_STEPS * 5 / 8]);
     add_to_legend(scene, "new", scene->ramp[RAMP_STEPS - 1]);
     add_to_legend(scene, "bar: less in itself", scene->self_shrank);
@@ -87,12 +103,14 @@ struct error *scene_init(struct scene *scene, const struct profile *profile,
         look->fill = family_colour(look->family, scene_name(scene, entry));
     }
 
-    if (profile->facts.differential)
+    if (profile->facts.differential) {
+        TRY(find_noise(scene, options->report.comparison));
         colour_by_change(scene);
-    else if (scene->options.colour_by_width)
+    } else if (scene->options.colour_by_width) {
         colour_by_width(scene);
-    else
+    } else {
         list_families(scene);
+    }
     return overrides_apply(scene);
 }
 

@@ -2,6 +2,7 @@
  * in, the tree as it is drawn, and how each function looks. */
 #pragma once
 
+#include "lib/profile/noise.h"
 #include "lib/profile/outline.h"
 #include "render/writer.h"
 
@@ -13,6 +14,7 @@ enum {
 struct look {
     enum family family;
     colour fill;
+    struct noise_levels noise;                    /* in a differential */
     struct slice title, link, target, class_name; /* from --nameattr; usually empty */
 };
 
@@ -32,6 +34,7 @@ struct scene {
     struct svg_options options; /* `flame_chart` is set only if the profile has a timeline */
     bool lacks_time_order;      /* a flame chart was asked for, and cannot be drawn */
     bool shows_lines;
+    bool knows_noise; /* of a differential */
 
     struct catalog catalog;
     struct outline outline;

@@ -224,11 +224,13 @@ static unsigned height_of_rows(const struct painter *painter, uint32_t count)
 static colour fill_of(const struct scene *scene, const struct box *box)
 {
     double after = (double)box->total.weight, before = (double)box->total_before;
+    const struct look *look = &scene->looks[scene->outline.rows[box->row].entry];
     if (scene->colouring == COLOUR_BY_NAME)
-        return scene->looks[scene->outline.rows[box->row].entry].fill;
-    double place = scene->colouring == COLOUR_BY_WIDTH
-                       ? MIN(box->width, 1)
-                       : ((after - before) / MAX(after, before) + 1) / 2;
+        return look->fill;
+    double place =
+        scene->colouring == COLOUR_BY_WIDTH
+            ? MIN(box->width, 1)
+            : (change_beyond_noise(before, after, look->noise.total) / MAX(after, before) + 1) / 2;
     return scene->ramp[lround(place * (RAMP_STEPS - 1))];
 }
 
@@ -236,7 +238,8 @@ static colour fill_of(const struct scene *scene, const struct box *box)
 static void draw_self_change(struct painter *painter, const struct box *box, double right, double y)
 {
     const struct scene *scene = painter->scene;
-    double change = (double)box->self - (double)box->self_before;
+    double level = scene->looks[scene->outline.rows[box->row].entry].noise.self;
+    double change = change_beyond_noise((double)box->self_before, (double)box->self, level);
     double width = fabs(change) / painter->layout.whole * painter->span - 0.5;
     if (width >= 0.5)
         add_rectangle(painter->out, right - width, y + scene->options.row_height - 3, width, 2,

@@ -117,6 +117,14 @@ static void add_looks(struct buffer *out, const struct scene *scene)
     label_forms_deinit(&forms);
 }
 
+/* Two numbers in decimal for each look. */
+static void add_noise_levels(struct buffer *out, const struct scene *scene)
+{
+    for (uint32_t entry = 0; scene->knows_noise && entry < scene->catalog.entries.count; entry++)
+        buffer_format(out, "%.6g %.6g ", scene->looks[entry].noise.self,
+                      scene->looks[entry].noise.total);
+}
+
 void viewer_add_sections(struct buffer *block, const struct scene *scene)
 {
     struct teller teller = {.scene = scene};
@@ -126,6 +134,9 @@ void viewer_add_sections(struct buffer *block, const struct scene *scene)
     svg_block_add_section(block, "viewer.settings", &teller.body);
     add_looks(&teller.body, scene);
     svg_block_add_section(block, "viewer.looks", &teller.body);
+    add_noise_levels(&teller.body, scene);
+    if (teller.body.size)
+        svg_block_add_section(block, "viewer.noise", &teller.body);
     buffer_deinit(&teller.body);
     buffer_deinit(&teller.value);
 }

@@ -20,6 +20,7 @@ void explorer_init(struct explorer *explorer, struct explorer_settings settings)
     history_init(&explorer->held);
     profile_init(&explorer->unit, (struct profile_detail){0});
     glossary_init(&explorer->glossary, settings.palette, settings.lines);
+    explorer->glossary.comparison = settings.comparison;
     flame_init(&explorer->flame, &explorer->glossary);
     flame_init(&explorer->bottom_up, &explorer->glossary);
     explorer->flame.widest_first = settings.widest_first;

@@ -22,6 +22,7 @@ struct explorer_settings {
     bool widest_first;
     enum view first_view;
     bool is_live, has_output;
+    const struct comparison *comparison; /* for the noise in a differential; may be null */
 };
 
 enum live_state {

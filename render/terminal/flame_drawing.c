@@ -37,7 +37,10 @@ static colour fill_of(const struct flame *flame, const struct flame_box *box)
         return term_of(flame, box)->fill;
     double before = (double)graph->changes.items[box->node].before;
     double after = (double)graph->sums.items[box->node].total.weight;
-    return colour_of_change((after - before) / MAX(MAX(after, before), 1));
+    struct noise_levels noise =
+        comparison_noise_levels(flame->glossary->comparison, term_of(flame, box)->label);
+    return colour_of_change(change_beyond_noise(before, after, noise.total) /
+                            MAX(MAX(after, before), 1));
 }
 
 static struct style style_of(const struct flame *flame, const struct flame_box *box,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/profile/catalog.h"
+#include "lib/profile/comparison.h"
 #include "lib/profile/pattern.h"
 #include "render/palette.h"
 
@@ -21,6 +22,7 @@ struct term {
 struct glossary {
     enum palette palette;
     struct label_style labels;
+    const struct comparison *comparison; /* for the noise in a differential; may be null */
     ARRAY(struct term) terms;
     ARRAY(term_id) functions; /* by the id of a function key, less one */
     struct interner keys, function_keys, texts;

@@ -25,6 +25,11 @@ export function draw(name, input, ...options) {
   return name;
 }
 
+/** Runs cflame-diff on files in FOLDER, writing the file `name` there. */
+export function compare(name, ...words) {
+  execFileSync(join(BUILD, "bin", "cflame-diff"), [...words, "-o", name], { cwd: FOLDER });
+}
+
 // Starting a page takes longer than most tests, so those that need no settings share one.
 const viewport = { width: 1366, height: 650 };
 const sharedPage = await browser.newPage({ viewport });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { draw, FOLDER, ROOT, Viewer, visit } from "./harness.js";
+import { compare, draw, FOLDER, ROOT, Viewer, visit } from "./harness.js";
 
 // 100,000 in all. `speck` is too narrow to draw until `rare` fills the window.
 const STACKS = `main;parse 10000
@@ -261,6 +261,15 @@ describe("other views", () => {
     await viewer.press("1");
     await viewer.hover("gone");
     assert.equal(await viewer.text("footer .total"), "total 20 · 28.6% of all");
+  });
+
+  it("a differential leaves noise uncoloured", async (test) => {
+    writeFileSync(join(FOLDER, "old"), "doubles 200\nsteady 200\nwobbles 200\n");
+    writeFileSync(join(FOLDER, "new"), "doubles 400\nsteady 200\nwobbles 230\n");
+    compare("noise.svg", "--countname=samples", "old", "new");
+    const viewer = await Viewer.open(test, "noise.svg");
+    assert.deepEqual(await viewer.colourOf("wobbles"), await viewer.colourOf("steady"));
+    assert.notDeepEqual(await viewer.colourOf("doubles"), await viewer.colourOf("steady"));
   });
 });
 

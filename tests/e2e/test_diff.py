@@ -1,6 +1,7 @@
 """cflame-diff on inputs whose differences are known."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,40 @@ def test_the_picture_shows_removed_code_and_holds_both_sides(versions):
     assert run("cflame-collapse", "diff.svg").stdout == folded(*versions)
     again = json.loads(run("cflame-render", "--format=json", "diff.svg").stdout)
     assert again["functions"] == compare(*versions)["functions"]
+
+
+@pytest.mark.parametrize("options", ["", "-n", "-n --focus=work"])
+def test_a_saved_comparison_of_runs_can_be_weighed_by_samples(options):
+    arguments = [*options.split(), runs("a", [10, 11], other=7), runs("b", [20, 21, 25], other=3)]
+    run("cflame-diff", *arguments, "-o", "diff.svg")
+    saved = run("cflame-collapse", "--weight=samples", "diff.svg").stdout
+    assert saved == folded("--weight=samples", *arguments)
+
+
+def looks(path):
+    """The fills in each box of a picture: its own, and then that of its bar if it has one."""
+    boxes = re.findall(r"<g><title>(\w+) .*?</title>(.*)", Path(path).read_text())
+    return {name: re.findall(r'fill="(#\w+)"', shapes) for name, shapes in boxes}
+
+
+def test_the_picture_colours_only_what_the_report_calls_a_change():
+    before = recording("a", steady=200, wobbles=200, doubles=200)
+    after = recording("b", steady=200, wobbles=230, doubles=400)
+    assert verdicts(compare(before, after))["wobbles"] == "noise"
+    run("cflame-diff", before, after, "-o", "diff.svg")
+    run("cflame-render", "diff.svg", "-o", "again.svg")
+    for picture in looks("diff.svg"), looks("again.svg"):
+        assert picture["wobbles"] == picture["steady"]
+        assert len(picture["doubles"]) == 2 and picture["doubles"][0] != picture["steady"][0]
+
+
+@pytest.mark.parametrize("spread, is_coloured", [(1, True), (300, False)])
+def test_the_picture_takes_the_noise_between_runs(spread, is_coloured):
+    for side, mean in ("a", 1000), ("b", 1200):
+        for step in -1, 0, 1:
+            write(f"{side}/run{step}", f"m;work {mean + step * spread}\nm;steady 500\n")
+    run("cflame-diff", "a", "b", "-o", "diff.svg")
+    assert (looks("diff.svg")["work"] != looks("diff.svg")["steady"]) == is_coloured
 
 
 def test_two_column_text_with_the_flags_of_difffolded():

@@ -1,6 +1,7 @@
 """cflame-view, in a real terminal."""
 
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BIN, SANITIZED, parse_folded, run
+from samples import perf_text
 from tmux import LEFT, RIGHT, WHEEL_DOWN, tmux  # noqa: F401 (a fixture)
 
 # flake8: noqa: F811
@@ -62,6 +64,15 @@ def test_in_the_middle_of_a_pipe(tmux):
     tmux.expect("standard input")
     tmux.quit()
     assert parse_folded(Path("echoed").read_text()) == parse_folded(STACKS)
+
+
+def test_what_is_echoed_is_reversed_if_the_view_was(tmux):
+    Path("old").write_text("main;leaf 1\n")
+    for inputs, counts in ("old", "1"), ("--diff old old", "1 1"):
+        tmux.start(f"cflame-view --echo --reverse {inputs} > echoed")
+        tmux.expect_rows("▏leaf", "▏main")
+        tmux.quit()
+        assert Path("echoed").read_text() == f"leaf;main {counts}\n"
 
 
 def test_moving_and_zooming(view):
@@ -168,6 +179,17 @@ def test_diff_shows_what_was_removed_too(tmux):
     tmux.expect_rows(" kept", " +50.0% · 40 → 60 · self 75.0%")
     tmux.keys("Tab")
     tmux.expect(r"new +\+20 .* added\n +gone +-20 .* dropped\n +\+50.0% +\+20 .* kept")
+    tmux.quit()
+
+
+def test_diff_leaves_noise_uncoloured(tmux):
+    names = "doubles", "steady", "wobbles"
+    for path, counts in ("old", (200, 200, 200)), ("new", (400, 200, 230)):
+        Path(path).write_text(perf_text([("t 1/1", *stack) for stack in zip(names, counts)]))
+    tmux.run("cflame-view", "--diff", "old", "new")
+    row = tmux.expect(r"^.*doubles.*wobbles", "-e")[0]
+    fills = [re.findall(r"\[48;5;(\d+)m", row[:row.index(name)])[-1] for name in names]
+    assert fills[0] != fills[1] == fills[2]
     tmux.quit()
 
 

@@ -20,6 +20,8 @@ export class Look {
     this.kind = frame.kind;
     /** The look that stands for the function, whether inlined or not. @type {Look} */
     this.main = this;
+    /** In a differential, the levels that lib/profile/noise.h describes. */
+    this.noise = { self: 0, total: 0 };
 
     const label = section.bytes();
     this.colour = section.number();
@@ -110,5 +112,8 @@ export function readLooks(open) {
   const section = open("viewer.looks");
   const looks = Array.from(examples, (frame, id) => new Look(id, frame, section));
   joinInlined(looks);
+  const levels = decode(open("viewer.noise").source).split(" ").map(Number);
+  for (let id = 0; 2 * id + 1 < levels.length; id++)
+    looks[id].noise = { self: levels[2 * id], total: levels[2 * id + 1] };
   return { looks, lookOfFrame };
 }

@@ -16,6 +16,16 @@ const LABEL_INSET = 3;
 const FEWEST_CUT_CHARACTERS = 3;
 const FADED = 0.38;
 
+/**
+ * How much a weight changed, or 0 if that is within its noise.
+ * @param {number} was
+ * @param {number} is
+ * @param {number} level
+ */
+function changeBeyondNoise(was, is, level) {
+  return (is - was) ** 2 > level * (was + is) ? is - was : 0;
+}
+
 export class Painter {
   /**
    * @param {HTMLCanvasElement} canvas
@@ -87,7 +97,7 @@ export class Painter {
     let place = branch.width / tree.root.width;
     if (before) {
       const [was, is] = [tree.total(branch, before), tree.total(branch, after)];
-      place = ((is - was) / Math.max(is, was) + 1) / 2;
+      place = (changeBeyondNoise(was, is, branch.look.noise.total) / Math.max(is, was) + 1) / 2;
     }
     return ramp[Math.round(place * (ramp.length - 1))];
   }
@@ -140,7 +150,8 @@ export class Painter {
   drawSelfChange({ tree }, box, y) {
     const { before, after } = this.profile;
     if (!before) return;
-    const change = (tree.self(box.branch, after) ?? 0) - (tree.self(box.branch, before) ?? 0);
+    const [was, is] = [tree.self(box.branch, before) ?? 0, tree.self(box.branch, after) ?? 0];
+    const change = changeBeyondNoise(was, is, box.branch.look.noise.self);
     const [x, width] = this.snap(box);
     const length = width * Math.min(Math.abs(change) / box.branch.width, 1);
     this.context.fillStyle = change < 0 ? this.settings.selfShrank : this.settings.selfGrew;
