@@ -4,7 +4,7 @@
 NAMES := $(notdir $(COMMANDS))
 SHARE = $(DESTDIR)$(PREFIX)/share
 TEST_NEEDS += command:groff:groff-base command:zsh:zsh command:fish:fish \
-	command:dpkg-shlibdeps:dpkg-dev
+	file:/usr/share/bash-completion/bash_completion:bash-completion command:dpkg-shlibdeps:dpkg-dev
 
 # $(call describe,OPTIONS,FILE) saves what each command prints for OPTIONS; % in FILE is its name.
 describe = install -d '$(SHARE)/$(dir $(2))' $(foreach name,$(NAMES), \

@@ -1,12 +1,16 @@
 /* A command's completion scripts. */
 #include "cmd/options/help.h"
+#include "cmd/session/recorders.h"
 #include "collapse/reader.h"
 #include "render/writer.h"
 
-/* Appends the words that an option's value may be. Returns false if they are not a fixed few. */
-static bool add_choices(struct buffer *out, const struct listed_option *listed)
+/* Appends the words that an option's value may be, between `open` and `close`. Appends nothing,
+ * and returns false, if they are not a fixed few. */
+static bool add_choices(struct buffer *out, const struct listed_option *listed, const char *open,
+                        const char *close)
 {
     size_t start = out->size;
+    buffer_add_string(out, open);
     const char *name = listed->name ?: "";
     for (const char *const *choice = listed->option->choices; choice && *choice; choice++)
         buffer_format(out, "%s ", *choice);
@@ -14,15 +18,30 @@ static bool add_choices(struct buffer *out, const struct listed_option *listed)
         buffer_format(out, "%s ", writers[i]->name);
     for (size_t i = 0; strcmp(name, "input-format") == 0 && readers[i]; i++)
         buffer_format(out, "%s ", readers[i]->name);
-    if (out->size == start)
-        return false;
-    out->size--;
-    return true;
+    for (size_t i = 0; strcmp(name, "recorder") == 0 && recorders[i].recorder; i++)
+        buffer_format(out, "%s ", recorders[i].recorder->name);
+    bool any = out->size > start + strlen(open);
+    out->size = any ? out->size - 1 : start;
+    buffer_add_string(out, any ? close : "");
+    return any;
 }
 
-static bool takes_path(const struct option *option)
+/* How each shell completes a value that has no fixed choices, by what --help calls it. */
+static const struct completer {
+    const char *value, *bash, *zsh, *fish;
+} completers[] = {
+    {"FILE", ":", "_files", "-r -F"},
+    {"DIR", "compopt +o default -o dirnames", "_files -/", "-x -a '(__fish_complete_directories)'"},
+    {"PID,...", "compopt +o default", "_sequence _pids", "-x -a '(__fish_complete_pids)'"},
+    {nullptr, "compopt +o default", " ", "-x"},
+};
+
+static const struct completer *completer_of(const struct option *option)
 {
-    return strcmp(option->value, "FILE") == 0 || strcmp(option->value, "FOLDER") == 0;
+    const struct completer *completer = completers;
+    while (completer->value && strcmp(completer->value, option->value) != 0)
+        completer++;
+    return completer;
 }
 
 /* For use inside single quotes: `quote` spells a quote, and `special` bytes get a backslash. */
@@ -36,7 +55,7 @@ static void add_quoted(struct buffer *out, const char *text, const char *quote, 
     }
 }
 
-static void add_bash_words(struct buffer *out, const struct listed_option *listed, char separator)
+static void add_spellings(struct buffer *out, const struct listed_option *listed, char separator)
 {
     if (listed->letter)
         buffer_format(out, "-%c%c", listed->letter, separator);
@@ -44,30 +63,67 @@ static void add_bash_words(struct buffer *out, const struct listed_option *liste
         buffer_format(out, "--%s%c", listed->name, separator);
 }
 
+/* A `case` pattern for the options that take the next word as their value. */
+static void add_bash_value_options(struct buffer *out, const struct description *command)
+{
+    for (size_t i = 0; i < command->options.count; i++)
+        if (option_needs_value(command->options.items[i].option))
+            add_spellings(out, &command->options.items[i], '|');
+    out->size--;
+}
+
+/* From the command on, the line is completed as if it stood alone. bash makes a word of each '='
+ * and ':'. */
+static void add_bash_command(struct buffer *out, const struct description *command)
+{
+    buffer_add_string(out, "    local at\n"
+                           "    for ((at = 1; at <= COMP_CWORD; at++)); do\n"
+                           "        case ${COMP_WORDS[at]} in\n"
+                           "        --) ((at++)); break ;;\n"
+                           "        ");
+    add_bash_value_options(out, command);
+    buffer_add_string(out, ") [[ ${COMP_WORDS[++at]} == = ]] && ((at++)) ;;\n"
+                           "        = | :) ((at++)) ;;\n"
+                           "        -*) ;;\n"
+                           "        *) break ;;\n"
+                           "        esac\n"
+                           "    done\n"
+                           "    if ((at <= COMP_CWORD)); then\n"
+                           "        if declare -F _command_offset >/dev/null; then\n"
+                           "            _command_offset \"$at\"\n"
+                           "        elif ((at == COMP_CWORD)); then\n"
+                           "            compopt -o filenames\n"
+                           "            mapfile -t COMPREPLY < <(compgen -c -- \"$2\")\n"
+                           "        fi\n"
+                           "        return\n"
+                           "    fi\n");
+}
+
 /* With no words to offer, `-o default` makes bash complete file names. */
 void help_add_bash(struct buffer *out, const struct description *command)
 {
-    buffer_format(out, "_%s() {\n    local words=\n    case $3 in\n", command->name);
+    buffer_format(out, "_%s() {\n", command->name);
+    if (command->runs_command)
+        add_bash_command(out, command);
+    buffer_add_string(out, "    local before=$3 words=\n"
+                           "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}\n"
+                           "    case $before in\n");
     for (size_t i = 0; i < command->options.count; i++) {
         const struct listed_option *listed = &command->options.items[i];
         if (!option_needs_value(listed->option))
             continue;
         buffer_add_string(out, "    ");
-        add_bash_words(out, listed, '|');
+        add_spellings(out, listed, '|');
         out->size--;
-        buffer_add_string(out, ") words='");
-        add_choices(out, listed);
-        buffer_add_string(out, "' ;;\n");
+        buffer_format(out, ") %s", completer_of(listed->option)->bash);
+        add_choices(out, listed, "; words='", "'");
+        buffer_add_string(out, " ;;\n");
     }
-    buffer_add_string(out, "    *) if [[ $2 == -* ]]; then\n        words='");
+    buffer_add_string(out, "    *) [[ $2 == -* ]] && words='");
     for (size_t i = 0; i < command->options.count; i++)
-        add_bash_words(out, &command->options.items[i], ' ');
-    buffer_add_string(out, "'\n");
-    if (command->runs_command)
-        buffer_add_string(out, "    elif [[ $3 == -- || $3 == \"$1\" ]]; then\n"
-                               "        words=$(compgen -c -- \"$2\")\n");
+        add_spellings(out, &command->options.items[i], ' ');
     buffer_format(out,
-                  "    fi ;;\n    esac\n"
+                  "' ;;\n    esac\n"
                   "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n"
                   "}\ncomplete -o default -F _%s %s\n",
                   command->name, command->name);
@@ -82,13 +138,9 @@ static void add_zsh_option(struct buffer *out, const struct listed_option *liste
     add_quoted(out, option->help, "'\\''", "[]:\\");
     buffer_add_byte(out, ']');
     if (option->value) {
-        buffer_add_string(out, option_needs_value(option) ? ":value:" : "::value:");
-        size_t before = out->size;
-        buffer_add_byte(out, '(');
-        bool has_choices = add_choices(out, listed);
-        if (!has_choices)
-            out->size = before;
-        buffer_add_string(out, has_choices ? ")" : takes_path(option) ? "_files" : " ");
+        buffer_format(out, option_needs_value(option) ? ":%s:" : "::%s:", option->value);
+        if (!add_choices(out, listed, "(", ")"))
+            buffer_add_string(out, completer_of(option)->zsh);
     }
     buffer_add_string(out, "' \\\n");
 }
@@ -108,28 +160,65 @@ void help_add_zsh(struct buffer *out, const struct description *command)
         }
     }
     buffer_add_string(out, command->runs_command
-                               ? "  '(-)1:command:_command_names -e' '*::argument:_normal'\n"
+                               ? "  '(-)1:command:{_command_names -e}' '*::argument:_normal'\n"
                                : "  '*:file:_files'\n");
+}
+
+static void add_fish_spellings(struct buffer *out, const struct listed_option *listed)
+{
+    if (listed->letter)
+        buffer_format(out, " -s %c", listed->letter);
+    if (listed->name)
+        buffer_format(out, " -l %s", listed->name);
+}
+
+/* The function prints the finished words from the command on, and fails while only cflame's own
+ * options have been given. */
+static void add_fish_command(struct buffer *out, const struct description *command)
+{
+    buffer_add_string(out, "function __cflame_command\n"
+                           "    set -l words (commandline -opc)[2..]\n"
+                           "    while set -q words[1]\n"
+                           "        switch $words[1]\n"
+                           "            case --\n"
+                           "                string join \\n -- $words[2..]\n"
+                           "                return 0\n"
+                           "            case ");
+    for (size_t i = 0; i < command->options.count; i++)
+        if (option_needs_value(command->options.items[i].option))
+            add_spellings(out, &command->options.items[i], ' ');
+    buffer_format(out,
+                  "\n                set words $words[3..]\n"
+                  "            case '-*'\n"
+                  "                set words $words[2..]\n"
+                  "            case '*'\n"
+                  "                string join \\n -- $words\n"
+                  "                return 0\n"
+                  "        end\n"
+                  "    end\n"
+                  "    return 1\n"
+                  "end\n"
+                  "complete -c %s -f -a '(complete --do-complete=(string join \" \" -- "
+                  "(__cflame_command | string escape) (commandline -ct)))'\n",
+                  command->name);
 }
 
 void help_add_fish(struct buffer *out, const struct description *command)
 {
+    if (command->runs_command)
+        add_fish_command(out, command);
     for (size_t i = 0; i < command->options.count; i++) {
         const struct listed_option *listed = &command->options.items[i];
         buffer_format(out, "complete -c %s", command->name);
-        if (listed->letter)
-            buffer_format(out, " -s %c", listed->letter);
-        if (listed->name)
-            buffer_format(out, " -l %s", listed->name);
+        if (command->runs_command)
+            buffer_add_string(out, " -n 'not __cflame_command >/dev/null'");
+        add_fish_spellings(out, listed);
         if (option_needs_value(listed->option)) {
-            buffer_add_string(out, takes_path(listed->option) ? " -r -a '" : " -x -a '");
-            add_choices(out, listed);
-            buffer_add_byte(out, '\'');
+            buffer_format(out, " %s", completer_of(listed->option)->fish);
+            add_choices(out, listed, " -a '", "'");
         }
         buffer_add_string(out, " -d '");
         add_quoted(out, listed->option->help, "\\'", "\\");
         buffer_add_string(out, "'\n");
     }
-    if (command->runs_command)
-        buffer_format(out, "complete -c %s -a '(__fish_complete_subcommand)'\n", command->name);
 }

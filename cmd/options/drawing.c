@@ -67,7 +67,9 @@ static const struct option options[] = {
      FIELD(flame_chart)},
     {"inverted", 'i', nullptr, "put the root at the top, as an icicle graph", option_flag,
      FIELD(inverted)},
-    {"colors", 0, "PALETTE", "kind (default), hot, mem, io, java, js, python, rust, blue...",
+    {"colors", 0, "PALETTE",
+     "kind (default); java, js, perl, python, rust or chain; or hot, mem, io, wakeup or a colour "
+     "such as blue",
      option_choice, FIELD(palette), .choices = palette_names},
     {"colordiffusion", 0, nullptr, "colour boxes by their width", option_flag,
      FIELD(colour_by_width)},

@@ -23,7 +23,7 @@ struct option {
     size_t offset; /* of the field in the group's target */
 
     long long least, most;      /* for option_number() */
-    const char *const *choices; /* for option_choice(); ends with NULL */
+    const char *const *choices; /* for option_choice() and completion; ends with NULL */
     int constant;               /* for option_constant() */
     const char *instead;        /* for option_refused() */
 };

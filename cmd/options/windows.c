@@ -5,7 +5,7 @@
 #include "lib/push/request.h"
 
 #define FIELD(name) offsetof(struct window_settings, name)
-#define SHORTEST_WINDOW (100 * MILLISECOND)
+constexpr uint64_t SHORTEST_WINDOW = 100 * MILLISECOND;
 
 enum {
     CONTINUOUS_FREQUENCY = 99
@@ -24,7 +24,7 @@ static const struct option options[] = {
      set_length, FIELD(length)},
     {"keep", 0, "N", "delete all but the last N windows that this run wrote", option_number,
      FIELD(keep), .least = 1, .most = INT32_MAX},
-    {"spool", 0, "FOLDER", "where unsent windows wait (default: ~/.local/state/cflame/spool)",
+    {"spool", 0, "DIR", "where unsent windows wait (default: ~/.local/state/cflame/spool)",
      option_string, FIELD(spool)},
     {"spool-size", 0, "MB", "how much may wait there (default: 64)", option_number,
      FIELD(spool_megabytes), .least = 1, .most = INT32_MAX},

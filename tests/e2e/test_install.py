@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, PORTABLE, ROOT, SANITIZED, need, run
+from tmux import tmux  # noqa: F401 (a fixture)
 
 COMMANDS = ["cflame", "cflame-collapse", "cflame-render", "cflame-diff", "cflame-view"]
 
@@ -47,15 +48,11 @@ def test_the_man_page_has_every_option_and_no_warning(command):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_bash_completes_options_and_their_values(command):
-    def offered(before, word):
-        script = f'. ./script; _{command} {command} "{word}" {before}; echo "${{COMPREPLY[@]}}"'
-        return output_of("bash", "-c", script).split()
-
+def test_bash_offers_every_option(command):
     save_completions(command, "bash", "script")
-    assert set(offered(command, "--")) == options_in_help(command)
-    assert offered("--group-by", "n") == ["name", "none"]
-    assert offered("--format", "sp") == ["speedscope"]
+    script = f'COMP_WORDS=({command} --) COMP_CWORD=1; . ./script; _{command} {command} -- {command}'
+    offered = output_of("bash", "-c", script + '; echo "${COMPREPLY[@]}"')
+    assert set(offered.split()) == options_in_help(command)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -75,7 +72,51 @@ def test_zsh_gets_a_specification_of_each_option(command):
     save_completions(command, "zsh", "script")
     given = output_of("zsh", "-fc", '_arguments() { print -rl -- "$@" }; . ./script')
     assert set(re.findall(r"^\*(--[\w-]+)", given, re.M)) == options_in_help(command)
-    assert re.search(r"^\*--group-by=\[.*\]:value:\(name process thread none\)$", given, re.M)
+    assert re.search(r"^\*--group-by=\[.*\]:WHAT:\(name process thread none\)$", given, re.M)
+
+
+SHELLS = {
+    "bash": ". ./cflame.bash",
+    "bash-completion": ". /usr/share/bash-completion/bash_completion; . ./cflame.bash",
+    "zsh": "zsh -f",
+    "fish": "HOME=$PWD fish --no-config -C 'set fish_autosuggestion_enabled 0; "
+            "function fish_prompt; echo \"\\$ \"; end; source cflame.fish'",
+}
+
+# What is typed before Tab, and what Tab adds.
+TYPED = [
+    ("cflame --call-g", "raph"),
+    ("cflame --format sp", "eedscope"),
+    ("cflame --format=sp", "eedscope"),
+    ("cflame --recorder py", "-spy"),
+    ("cflame -o only-f", "ile"),
+    ("cflame --symfs only-", "dir"),
+    ("cflame cflame-coll", "apse"),
+    ("cflame -F 99 --label a=b --format=svg cflame-coll", "apse"),
+    ("cflame -q -- cflame-coll", "apse"),
+    ("cflame -q ./only-f", "ile"),
+    ("cflame -q cat only-f", "ile"),
+    ("cflame cat --call-g", ""),
+]
+
+
+@pytest.mark.parametrize("name", SHELLS)
+def test_tab_completes_in_a_real_shell(tmux, name):  # noqa: F811
+    shell = name.split("-")[0]
+    save_completions("cflame", shell, "_cflame" if shell == "zsh" else f"cflame.{shell}")
+    Path("only-file").touch(0o755)
+    Path("only-dir").mkdir()
+    tmux.resize(100, 40)
+    tmux.keys(SHELLS[name], "Enter")
+    if shell == "zsh":
+        tmux.keys("PS1='$ '; fpath+=$PWD; autoload compinit; compinit -u -D", "Enter")
+    tmux.keys("echo re''ady", "Enter")
+    tmux.expect("^ready")
+    for number, (typed, added) in enumerate(TYPED):
+        tmux.keys(typed, "Tab", f" #{number}")
+        line = tmux.expect(rf"^\$ (.*) #{number}$")[1]
+        assert line.rstrip("=/ ") == typed + added
+        tmux.keys("C-u")
 
 
 def assert_works(prefix):
