@@ -5,6 +5,7 @@
 #include "cmd/options/drawing.h"
 #include "cmd/options/shared.h"
 #include "cmd/session/compare.h"
+#include "cmd/session/open.h"
 
 enum {
     EXIT_OVER_LIMIT = 1
@@ -64,7 +65,9 @@ int main([[maybe_unused]] int argc, char **argv)
     bool over_limit = false;
     command_start(&command, argv, &pipeline);
     command_guard_outputs();
-    struct error *error = pipeline_compare(&pipeline, settings, &over_limit);
+    open_choose_output(&pipeline, "diff");
+    struct error *error =
+        pipeline_compare(&pipeline, settings, &over_limit) ?: open_outputs(&pipeline);
     int status = command_finish(&command, &pipeline, error);
     return over_limit ? EXIT_OVER_LIMIT : status;
 }

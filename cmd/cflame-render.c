@@ -29,10 +29,9 @@ int main([[maybe_unused]] int argc, char **argv)
     struct pipeline pipeline;
     command_start(&command, argv, &pipeline);
     command_guard_outputs();
-    if (pipeline.render.svg.open)
-        pipeline.default_output = "flamegraph.svg";
-    else if (pipeline.push.endpoint.url)
+    if (pipeline.push.endpoint.url)
         pipeline.default_output = nullptr;
+    open_choose_output(&pipeline, "flamegraph");
     struct error *error = pipeline_convert(&pipeline) ?: open_outputs(&pipeline);
     return command_finish(&command, &pipeline, error);
 }

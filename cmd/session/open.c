@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,6 +63,33 @@ static struct error *launch(const char *program, char *path)
          waited += POLL_MILLISECONDS)
         usleep(POLL_MILLISECONDS * 1000);
     return status ? error_new("%s failed (BROWSER can name another program)", program) : nullptr;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_input(const struct pipeline *pipeline, const char *path)
+{
+    struct stat wanted, input;
+    if (stat(path, &wanted) != 0)
+        return false;
+    bool found = fstat(STDIN_FILENO, &input) == 0 && is_same_file(&input, &wanted);
+    for (size_t i = 0; i < pipeline->operands.count && !found; i++)
+        found = stat(pipeline->operands.items[i], &input) == 0 && is_same_file(&input, &wanted);
+    return found;
+}
+
+void open_choose_output(struct pipeline *pipeline, const char *stem)
+{
+    static char name[64];
+    if (!pipeline->render.svg.open)
+        return;
+    snprintf(name, sizeof name, "%s.svg", stem);
+    for (unsigned number = 1; is_input(pipeline, name); number++)
+        snprintf(name, sizeof name, "%s_%u.svg", stem, number);
+    pipeline->default_output = name;
 }
 
 struct error *open_outputs(const struct pipeline *pipeline)

@@ -1,6 +1,7 @@
 """cflame-diff on inputs whose differences are known."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -117,6 +118,20 @@ def test_the_picture_takes_the_noise_between_runs(spread, is_coloured):
             write(f"{side}/run{step}", f"m;work {mean + step * spread}\nm;steady 500\n")
     run("cflame-diff", "a", "b", "-o", "diff.svg")
     assert (looks("diff.svg")["work"] != looks("diff.svg")["steady"]) == is_coloured
+
+
+def test_open_shows_the_picture_and_never_replaces_an_input(versions):
+    def opened(command, *arguments):
+        run(command, "--open", *arguments, env={**os.environ, "BROWSER": "./browser"})
+        return Path(Path("shown").read_text()).name
+
+    os.mkfifo("shown")
+    Path(write("browser", '#!/bin/sh\nprintf %s "$1" > shown &\n')).chmod(0o755)
+    assert opened("cflame-diff", *versions) == "diff.svg"
+    assert opened("cflame-render", versions[0]) == "flamegraph.svg"
+    whole = Path("flamegraph.svg").read_text()
+    assert opened("cflame-render", "--focus=gone", "flamegraph.svg") == "flamegraph_1.svg"
+    assert Path("flamegraph.svg").read_text() == whole
 
 
 def test_two_column_text_with_the_flags_of_difffolded():
