@@ -58,7 +58,7 @@ static struct error *set_window(const struct option *option, const char *value, 
     return nullptr;
 }
 
-#define EXACT_NAME (PATTERN_LITERAL | PATTERN_WHOLE)
+constexpr int EXACT_NAME = PATTERN_LITERAL | PATTERN_WHOLE;
 
 static const struct option options[] = {
     {"weight", 0, "WHAT", "weigh a stack by its period (default) or by its samples", option_choice,

@@ -9,8 +9,8 @@ enum {
     QUEUE_LIMIT = 16 << 20 /* seconds' worth, since stacks come trimmed */
 };
 
-#define DELIVERY_TIME (100 * MILLISECOND) /* a few of the recorder's flushes */
-#define CATCHING_UP_TIME (400 * MILLISECOND)
+constexpr uint64_t DELIVERY_TIME = 100 * MILLISECOND; /* a few of the recorder's flushes */
+constexpr uint64_t CATCHING_UP_TIME = 400 * MILLISECOND;
 
 /* A call of collector_take(), for the collector's thread to serve. */
 struct order {

@@ -71,7 +71,9 @@ static struct error *begin(struct spectator *spectator, struct recording *record
 
     /* Here, where signals are not blocked, so that a background job stops until it is wanted. */
     screen_open(live->output.streams[STDERR_FILENO] ?: -1);
-    struct error *error = live_output_begin(&live->output) ?: live_feed_begin(&live->feed, recording) ?: worker_start(&live->thread, show, live);
+    struct error *error = live_output_begin(&live->output);
+    error = error ?: live_feed_begin(&live->feed, recording);
+    error = error ?: worker_start(&live->thread, show, live);
     if (error) {
         screen_close();
         collector_end(&recording->collector, UINT64_MAX);

@@ -8,7 +8,7 @@
 #include "cmd/session/recording.h"
 #include "render/terminal/explorer.h"
 
-#define REFRESH_INTERVAL (250 * MILLISECOND)
+constexpr uint64_t REFRESH_INTERVAL = 250 * MILLISECOND;
 
 enum {
     RATE_PARTS = 12 /* the rate is over this many */

@@ -8,12 +8,12 @@
 #include "lib/profile/amount.h"
 #include "lib/record/signals.h"
 
-#define TICK (250 * MILLISECOND)
-#define PROGRESS_AFTER SECOND /* shorter work ends before anyone wonders */
-#define TERMINATION_PATIENCE (5 * SECOND)
+constexpr uint64_t TICK = 250 * MILLISECOND;
+constexpr uint64_t PROGRESS_AFTER = SECOND; /* shorter work ends before anyone wonders */
+constexpr uint64_t TERMINATION_PATIENCE = 5 * SECOND;
 
 /* A second Ctrl-C or hangup that comes this soon after the end is an echo of the first. */
-#define SIGNAL_GRACE SECOND
+constexpr uint64_t SIGNAL_GRACE = SECOND;
 
 enum {
     SAMPLES_A_FLUSH = 50 /* from each core */

@@ -9,7 +9,7 @@
 #include "lib/base/workers.h"
 #include "lib/record/signals.h"
 
-#define UNKNOWN UINT64_MAX
+constexpr uint64_t UNKNOWN = UINT64_MAX;
 
 enum {
     USUAL_SPOOL_MEGABYTES = 64,

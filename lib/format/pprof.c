@@ -14,7 +14,7 @@ enum {
 };
 
 /* Tables grow about tenfold in unpacking, but empty entries would grow fiftyfold. */
-#define MOST_UNPACKED_BYTES ((size_t)PPROF_MOST_BYTES * 12)
+constexpr size_t MOST_UNPACKED_BYTES = (size_t)PPROF_MOST_BYTES * 12;
 
 struct field {
     uint64_t number;

@@ -6,7 +6,7 @@ string_id profile_import_string(struct profile *into, const struct profile *from
     return profile_add_string(into, profile_string(from, id));
 }
 
-thread_id profile_import_thread(struct profile *into, const struct profile *from, thread_id id)
+static thread_id import_thread(struct profile *into, const struct profile *from, thread_id id)
 {
     if (!id)
         return 0;
@@ -20,7 +20,7 @@ frame_id profile_import_frame(struct profile *into, const struct profile *from, 
     const struct profile_module *module = profile_module(from, frame.module);
     frame.name = profile_import_string(into, from, frame.name);
     frame.file = profile_import_string(into, from, frame.file);
-    frame.thread = profile_import_thread(into, from, frame.thread);
+    frame.thread = import_thread(into, from, frame.thread);
     frame.module = profile_add_module(into, profile_string(from, module->path),
                                       profile_string(from, module->build_id));
     return profile_add_frame(into, frame);
@@ -111,7 +111,7 @@ static void merge_stacks(struct profile *into, const struct profile *from)
     for (size_t i = 0; i < from->timeline.count; i++) {
         struct moment moment = from->timeline.items[i];
         if (!threads[moment.thread])
-            threads[moment.thread] = profile_import_thread(into, from, moment.thread);
+            threads[moment.thread] = import_thread(into, from, moment.thread);
         moment.thread = threads[moment.thread];
         moment.node = nodes[moment.node];
         ARRAY_PUSH(&into->timeline, moment);

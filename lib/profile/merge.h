@@ -5,7 +5,6 @@
 
 /* Return the id in `into` of a thing in `from`, adding it if it is new. */
 string_id profile_import_string(struct profile *into, const struct profile *from, string_id id);
-thread_id profile_import_thread(struct profile *into, const struct profile *from, thread_id id);
 frame_id profile_import_frame(struct profile *into, const struct profile *from, frame_id id);
 
 /* Adds the nodes of `from` to `into`, without their weights. Returns each node's new id, in an

@@ -7,9 +7,9 @@ const char *const verdict_names[VERDICT_COUNT] = {
 };
 
 /* Sums of doubles that should be equal differ by less than this share. */
-#define ROUNDING 1e-12
+constexpr double ROUNDING = 1e-12;
 
-#define FEW_SAMPLES 100.0
+constexpr double FEW_SAMPLES = 100.0;
 
 void series_add(struct series *series, double value, uint64_t samples)
 {

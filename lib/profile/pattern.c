@@ -14,9 +14,9 @@ enum {
 /* PCRE2 limits the steps for one name, but a pattern can stay just below that on every name of a
  * large profile. So each byte of a name also has an allowance of time, far more than a sound
  * pattern takes. One pause counts for only so much, since the process may have been suspended. */
-#define ALLOWANCE_PER_BYTE (2 * MICROSECOND)
-#define LONGEST_CHARGE SECOND
-#define MOST_OVERDRAFT (4 * SECOND)
+constexpr uint64_t ALLOWANCE_PER_BYTE = 2 * MICROSECOND;
+constexpr uint64_t LONGEST_CHARGE = SECOND;
+constexpr uint64_t MOST_OVERDRAFT = 4 * SECOND;
 
 struct pattern {
     char *text;
@@ -148,7 +148,7 @@ bool *name_set_new(const struct profile *profile)
     return memory_zeroed(interner_count(&profile->strings), sizeof(bool));
 }
 
-bool *name_set_in_use(const struct profile *profile)
+static bool *name_set_in_use(const struct profile *profile)
 {
     bool *names = name_set_new(profile);
     for (node_id node = 1; node < profile->tree.nodes.count; node++)

@@ -38,9 +38,6 @@ const char *pattern_text(const struct pattern *pattern);
  * until the profile gets another string. The caller frees it. */
 bool *name_set_new(const struct profile *profile);
 
-/* The same, holding the name of every frame in the tree. */
-bool *name_set_in_use(const struct profile *profile);
-
 /* Adds to `names` the names of frames that match, trying each distinct name once. `*any` says
  * whether there are any. */
 [[nodiscard]] struct error *pattern_select(struct pattern *pattern, const struct profile *profile,

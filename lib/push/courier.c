@@ -9,8 +9,8 @@
 #include "lib/push/libcurl.h"
 
 #define PUSH_PATH "/push.v1.PusherService/Push"
-#define FIRST_PAUSE (250 * MILLISECOND)
-#define LONGEST_PAUSE (60 * SECOND)
+constexpr uint64_t FIRST_PAUSE = 250 * MILLISECOND;
+constexpr uint64_t LONGEST_PAUSE = 60 * SECOND;
 
 enum {
     TIMEOUT_SECONDS = 30,

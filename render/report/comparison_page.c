@@ -8,7 +8,7 @@ enum {
 };
 
 /* A function that has not changed is worth a row only if it has this much of the total. */
-#define LEAST_SHARE 0.01
+constexpr double LEAST_SHARE = 0.01;
 
 /* Shares differ by percentage points. */
 #define POINTS " pt"

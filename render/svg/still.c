@@ -19,8 +19,8 @@ enum {
 };
 
 /* Generous widths of a character in the header's fonts, which are not of fixed width. */
-#define TITLE_COLUMN 10.5
-#define TEXT_COLUMN 6.7
+constexpr double TITLE_COLUMN = 10.5;
+constexpr double TEXT_COLUMN = 6.7;
 
 #define DARK_PAPER "#18181b"
 

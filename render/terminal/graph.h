@@ -9,8 +9,8 @@
 /* Totals are unsigned, so multiplying by TAKE_AWAY and adding is an exact subtraction. */
 typedef uint64_t sign;
 
-#define ADD ((sign)1)
-#define TAKE_AWAY ((sign) - 1)
+constexpr sign ADD = 1;
+constexpr sign TAKE_AWAY = UINT64_MAX;
 
 /* Of a node with all its descendants. */
 struct sums {

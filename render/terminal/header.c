@@ -9,7 +9,7 @@ enum {
     WITH_ALL_TABS = 48, /* columns */
 };
 
-#define NOTABLY_BEHIND (2 * SECOND)
+constexpr uint64_t NOTABLY_BEHIND = 2 * SECOND;
 
 static void draw_tabs(struct explorer *explorer, struct pen pen)
 {

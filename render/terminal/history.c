@@ -27,7 +27,7 @@ static void forget_findings(struct batch *batch)
     batch->terms = nullptr;
 }
 
-void batch_free(struct batch *batch)
+static void batch_free(struct batch *batch)
 {
     forget_findings(batch);
     profile_deinit(&batch->profile);

@@ -7,7 +7,7 @@
 #include "lib/profile/functions.h"
 #include "render/terminal/glossary.h"
 
-#define RECENT_TIME (5 * SECOND)
+constexpr uint64_t RECENT_TIME = 5 * SECOND;
 
 /* A profile, with what has been worked out from it. */
 struct batch {
@@ -25,7 +25,6 @@ struct history {
 
 /* Leaves `profile` empty. */
 NEVER_NULL struct batch *batch_new(struct profile *profile, uint64_t time);
-void batch_free(struct batch *batch);
 
 const term_id *batch_terms(struct batch *batch, struct glossary *glossary);
 

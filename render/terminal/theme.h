@@ -4,19 +4,18 @@
 
 #include "render/terminal/canvas.h"
 
-#define PLAIN ((struct style){0})
-#define STRONG ((struct style){.emphasis = BOLD})
-#define QUIET ((struct style){.emphasis = FAINT})
+constexpr struct style PLAIN = {};
+constexpr struct style STRONG = {.emphasis = BOLD};
+constexpr struct style QUIET = {.emphasis = FAINT};
 
 /* The selection, and the open tab. */
-#define CHOSEN ((struct style){0xffffff, 0x6d28d9, BOLD, INVERSE})
+constexpr struct style CHOSEN = {0xffffff, 0x6d28d9, BOLD, INVERSE};
 
-#define NAMESAKE ((struct style){LABEL_COLOUR, 0xc4a5fd, 0, INVERSE | BOLD})
-#define MATCHING ((struct style){LABEL_COLOUR, 0xff7ae6, 0, INVERSE | BOLD | UNDERLINED})
-#define OUTSIDE_ZOOM ((struct style){0xd6d3d1, 0x57534e, 0, INVERSE | FAINT})
+constexpr struct style NAMESAKE = {LABEL_COLOUR, 0xc4a5fd, 0, INVERSE | BOLD};
+constexpr struct style MATCHING = {LABEL_COLOUR, 0xff7ae6, 0, INVERSE | BOLD | UNDERLINED};
+constexpr struct style OUTSIDE_ZOOM = {0xd6d3d1, 0x57534e, 0, INVERSE | FAINT};
 
-#define BADGE(fill) ((struct style){LABEL_COLOUR, fill, BOLD, INVERSE})
-#define GOOD BADGE(0x7ddc7a)
-#define NOTABLE BADGE(0xf7d05e)
-#define BAD BADGE(0xff7a70)
-#define COLD BADGE(0x8fd3f8)
+constexpr struct style GOOD = {LABEL_COLOUR, 0x7ddc7a, BOLD, INVERSE};
+constexpr struct style NOTABLE = {LABEL_COLOUR, 0xf7d05e, BOLD, INVERSE};
+constexpr struct style BAD = {LABEL_COLOUR, 0xff7a70, BOLD, INVERSE};
+constexpr struct style COLD = {LABEL_COLOUR, 0x8fd3f8, BOLD, INVERSE};

@@ -12,7 +12,7 @@
 #include "lib/cflame/sampler/sink.h"
 #include "lib/cflame/sampler/threads.h"
 
-#define ROUND_TIME (20 * MILLISECOND)
+constexpr uint64_t ROUND_TIME = 20 * MILLISECOND;
 
 static struct {
     const struct cflame_sampler_options *options;
