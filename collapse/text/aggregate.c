@@ -3,10 +3,67 @@
 
 #include "lib/base/digits.h"
 
+void aggregate_begin_block(struct aggregate_parser *parser, const struct frame_syntax *syntax)
+{
+    for (size_t i = 0; i < COUNT_OF(parser->readers); i++) {
+        struct aggregate_frames *reader = &parser->readers[i];
+        reader->parser = &parser->base;
+        reader->syntax = syntax;
+        reader->in_kernel = i;
+        reader->trail.text = buffer_slice(&reader->trail.kept);
+    }
+}
+
+void aggregate_end_block(struct aggregate_parser *parser)
+{
+    for (size_t i = 0; i < COUNT_OF(parser->readers); i++)
+        chain_trail_keep(&parser->readers[i].trail);
+}
+
+static void add_frames(frame_list *list, const frame_id *frames, size_t count)
+{
+    ARRAY_RESERVE(list, list->count + count);
+    memcpy(list->items + list->count, frames, count * sizeof *frames);
+    list->count += count;
+}
+
+static bool add_stack(struct aggregate_parser *parser, struct slice lines, enum stack_lines kind)
+{
+    struct slice root = scan_last_line(lines);
+    if (!slice_equal(root, buffer_slice(&parser->outermost))) {
+        parser->outermost.size = 0;
+        buffer_add(&parser->outermost, root);
+        parser->outermost_is_kernels = parser->readers->syntax->is_kernel_root(slice_trim(root));
+    }
+    bool in_kernel = parser->outermost_is_kernels;
+    struct aggregate_frames *reader = &parser->readers[in_kernel];
+    if (!aggregate_frames_read(reader, lines, kind))
+        return false;
+    struct aggregate_stack stack = {parser->frames.count, reader->stack.count, in_kernel};
+    stack.leaf = parser->base.options->offsets
+                     ? aggregate_frames_bare_leaf(reader, slice_split(&lines, '\n'))
+                     : reader->stack.items[stack.count - 1];
+    ARRAY_PUSH(&parser->stacks, stack);
+    add_frames(&parser->frames, reader->stack.items, stack.count);
+    return true;
+}
+
+bool aggregate_add_stack(struct aggregate_parser *parser, struct slice lines)
+{
+    return lines.size && !parser->gathered.size && add_stack(parser, lines, LINES_AS_PRINTED);
+}
+
+void aggregate_add_frame(struct aggregate_parser *parser, struct slice frame)
+{
+    buffer_add(&parser->gathered, frame);
+    buffer_add_byte(&parser->gathered, '\n');
+}
+
 void aggregate_end_stack(struct aggregate_parser *parser)
 {
-    if (parser->frames.count && parser->frames.items[parser->frames.count - 1].size)
-        aggregate_add_frame(parser, SLICE(""));
+    if (parser->gathered.size)
+        add_stack(parser, buffer_slice(&parser->gathered), LINES_GATHERED);
+    parser->gathered.size = 0;
 }
 
 void aggregate_add_key(struct aggregate_parser *parser, struct slice key)
@@ -25,90 +82,55 @@ void aggregate_add_key(struct aggregate_parser *parser, struct slice key)
     }
 }
 
-/* Returns the name with `prefix` and `suffix` around it. */
-static string_id decorate(struct profile *profile, struct slice prefix, string_id name,
-                          struct slice suffix)
+/* Joins the entry's stacks, outermost frame first. */
+static void make_path(const struct aggregate_parser *parser, frame_list *path)
 {
-    struct buffer text = {0};
-    buffer_add(&text, prefix);
-    buffer_add(&text, profile_string(profile, name));
-    buffer_add(&text, suffix);
-    name = name_verbatim(profile, buffer_slice(&text));
-    buffer_deinit(&text);
-    return name;
-}
-
-static void make_frames(struct aggregate_parser *parser, struct slice text, bool in_kernel,
-                        bool with_offset)
-{
-    struct profile *profile = &parser->base.profile;
-    struct slice symbol = text, module = SLICE(""), offset = SLICE("");
-    parser->syntax->split(&symbol, &module, &offset);
-    struct frame frame = {.kind = in_kernel ? FRAME_KERNEL : FRAME_NATIVE};
-    frame.module = profile_add_module(profile, module, SLICE(""));
-
-    parser->scratch.count = 0;
-    if (symbol_is_java(symbol) || kind_of_module(module) == FRAME_JIT) {
-        frames_of_jit_symbol(profile, symbol, frame.module, &parser->scratch);
-        if (parser->base.options->no_inline)
-            parser->scratch.count = 1;
-        frame = *profile_frame(profile, parser->scratch.items[--parser->scratch.count]);
-    } else {
-        frame.name = name_of_symbol(profile, symbol);
-        frame.flags = slice_starts_with(symbol, SLICE("0x")) ? FRAME_UNNAMED : 0;
-    }
-    bool with_module = parser->syntax->names_have_modules && parser->scratch.count == 0;
-    frame.name = decorate(profile, with_module ? slice_between(text.data, symbol.data) : SLICE(""),
-                          frame.name, with_offset ? offset : SLICE(""));
-    ARRAY_PUSH(&parser->scratch, profile_add_frame(profile, frame));
-}
-
-static const struct cached_frames *frames_of(struct aggregate_parser *parser, struct slice text,
-                                             bool in_kernel, bool with_offset)
-{
-    struct frame_cache *cache = &parser->caches[in_kernel][with_offset];
-    struct frame_key key = frame_key_of(text, SLICE(""));
-    const struct cached_frames *found = frame_cache_find(cache, key);
-    if (LIKELY(found))
-        return found;
-    make_frames(parser, text, in_kernel, with_offset);
-    return frame_cache_add(cache, key, parser->scratch.items, parser->scratch.count);
-}
-
-struct descent {
-    node_id node;
-    size_t depth;
-    size_t left; /* lines */
-};
-
-/* Goes down through either the kernel's stacks or the others. */
-static void descend(struct aggregate_parser *parser, struct descent *descent, bool kernel_wanted)
-{
-    bool in_kernel = false;
-    for (size_t i = parser->frames.count; i-- > 0 && descent->left;) {
-        const struct slice *text = &parser->frames.items[i];
-        if (text->size == 0) {
-            in_kernel = parser->syntax->is_kernel_root(text[-1]);
-        } else if (in_kernel == kernel_wanted) {
-            bool with_offset = --descent->left > 0 && parser->base.options->offsets;
-            const struct cached_frames *found = frames_of(parser, *text, in_kernel, with_offset);
-            for (uint32_t j = 0; j < found->count; j++)
-                descent->node =
-                    profile_child(&parser->base.profile, descent->node, found->frames[j]);
-            descent->depth += found->count;
+    frame_id leaf = 0;
+    path->count = 0;
+    for (int in_kernel = 0; in_kernel <= 1; in_kernel++) {
+        for (size_t i = parser->stacks.count; i-- > 0;) {
+            const struct aggregate_stack *stack = &parser->stacks.items[i];
+            if (stack->in_kernel == in_kernel) {
+                add_frames(path, parser->frames.items + stack->start, stack->count);
+                leaf = stack->leaf;
+            }
         }
     }
+    if (path->count)
+        path->items[path->count - 1] = leaf;
 }
 
-static struct moment root_of(struct aggregate_parser *parser)
+static struct slice bytes_of(const frame_list *list)
+{
+    return (struct slice){(const char *)list->items, list->count * sizeof(frame_id)};
+}
+
+/* Returns the entry's node, going on from where its path leaves that of the entry before. */
+static node_id descend(struct aggregate_parser *parser, node_id root)
+{
+    frame_list before = parser->path, *path = &parser->path;
+    *path = parser->spare_path;
+    parser->spare_path = before;
+    make_path(parser, path);
+
+    size_t depth = 0;
+    if (before.count && parser->nodes.items[0] == root)
+        depth = scan_common_prefix(bytes_of(path), bytes_of(&before)) / sizeof(frame_id);
+    ARRAY_EXTEND(&parser->nodes, path->count + 1);
+    node_id *nodes = parser->nodes.items;
+    for (nodes[0] = root; depth < path->count; depth++)
+        nodes[depth + 1] = profile_child(&parser->base.profile, nodes[depth], path->items[depth]);
+    return nodes[depth];
+}
+
+static struct moment make_root(struct aggregate_parser *parser)
 {
     struct profile *profile = &parser->base.profile;
-    if (!parser->has_keys)
-        return (struct moment){.node = NODE_ROOT};
-    if (parser->name.size == 0)
-        for (unsigned i = 0; i < parser->id_count; i++)
-            buffer_format(&parser->name, i ? "/%d" : "%d", parser->ids[i]);
-    struct slice name = buffer_slice(&parser->name);
+    char numbers[sizeof "2147483647/2147483647"] = "";
+    if (parser->id_count)
+        snprintf(numbers, sizeof numbers, parser->id_count > 1 ? "%d/%d" : "%d", parser->ids[0],
+                 parser->ids[1]);
+    struct slice name = parser->name.size ? buffer_slice(&parser->name) : slice_of(numbers);
     int32_t pid = parser->id_count > 0 ? parser->ids[0] : TASK_UNKNOWN;
     int32_t tid = parser->id_count > 1 ? parser->ids[1] : TASK_UNKNOWN;
     return (struct moment){
@@ -117,9 +139,25 @@ static struct moment root_of(struct aggregate_parser *parser)
     };
 }
 
+/* Among thousands of threads, each table that making a root looks in is a wait for memory. */
+static struct moment root_of(struct aggregate_parser *parser)
+{
+    if (!parser->has_keys)
+        return (struct moment){.node = NODE_ROOT};
+    struct slice ids = {(const char *)parser->ids, parser->id_count * sizeof *parser->ids};
+    struct frame_key key = frame_key_of(buffer_slice(&parser->name), ids);
+    const struct cached_frames *found = frame_cache_find(&parser->roots, key);
+    if (UNLIKELY(!found)) {
+        struct moment root = make_root(parser);
+        found = frame_cache_add(&parser->roots, key, (uint32_t[]){root.node, root.thread}, 2);
+    }
+    return (struct moment){.node = found->frames[0], .thread = found->frames[1]};
+}
+
 static void start_entry(struct aggregate_parser *parser)
 {
-    parser->frames.count = parser->name.size = parser->id_count = 0;
+    parser->gathered.size = parser->stacks.count = parser->frames.count = 0;
+    parser->name.size = parser->id_count = 0;
     parser->has_keys = false;
 }
 
@@ -144,21 +182,15 @@ void aggregate_count(struct aggregate_parser *parser, struct slice value)
         parser_fail(&parser->base, value.data, error_new("the count passes the limit of 2^64 - 1"));
 
     aggregate_end_stack(parser);
-    struct descent descent = {moment.node};
-    for (size_t i = 0; i < parser->frames.count; i++)
-        descent.left += parser->frames.items[i].size > 0;
-    descend(parser, &descent, false);
-    descend(parser, &descent, true);
-    parser_check_depth(&parser->base, value.data, descent.depth);
-
-    moment.node = descent.node;
+    if (parser_check_depth(&parser->base, value.data, parser->frames.count))
+        moment.node = descend(parser, moment.node);
     parser_count(&parser->base, profile, moment, MAX(moment.weight, 1));
     start_entry(parser);
 }
 
 void aggregate_abandon(struct aggregate_parser *parser)
 {
-    if (parser->frames.count)
+    if (aggregate_has_frames(parser))
         profile_note(&parser->base.profile, false,
                      "left out a stack that has no count; the input may have been cut short");
     start_entry(parser);
@@ -167,9 +199,15 @@ void aggregate_abandon(struct aggregate_parser *parser)
 void aggregate_deinit(struct text_parser *base)
 {
     struct aggregate_parser *parser = (struct aggregate_parser *)base;
+    for (size_t i = 0; i < COUNT_OF(parser->readers); i++)
+        aggregate_frames_deinit(&parser->readers[i]);
+    frame_cache_deinit(&parser->roots);
+    buffer_deinit(&parser->outermost);
+    buffer_deinit(&parser->gathered);
+    ARRAY_FREE(&parser->stacks);
     ARRAY_FREE(&parser->frames);
-    ARRAY_FREE(&parser->scratch);
     buffer_deinit(&parser->name);
-    for (size_t i = 0; i < 4; i++)
-        frame_cache_deinit(&parser->caches[i / 2][i % 2]);
+    ARRAY_FREE(&parser->path);
+    ARRAY_FREE(&parser->spare_path);
+    ARRAY_FREE(&parser->nodes);
 }

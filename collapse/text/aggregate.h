@@ -1,39 +1,51 @@
 /* One entry of a dtrace aggregation or a bpftrace map: keys, which may be stacks, and a value. */
 #pragma once
 
-#include "collapse/text/frame_cache.h"
-#include "collapse/text/parser.h"
+#include "collapse/text/aggregate_frames.h"
 
-/* How a tool spells a frame. The text has no blanks around it. */
-struct frame_syntax {
-    /* Says whether a stack whose outermost frame is this one is the kernel's. */
-    bool (*is_kernel_root)(struct slice frame);
-    /* Removes the module and the offset from `*frame`, which leaves the symbol. */
-    void (*split)(struct slice *frame, struct slice *module, struct slice *offset);
-    bool names_have_modules; /* "module`symbol" */
+/* One of an entry's stacks. */
+struct aggregate_stack {
+    size_t start, count; /* in the entry's frames */
+    bool in_kernel;
+    frame_id leaf; /* for when no other stack goes on top */
 };
 
 /* A text parser for such entries. */
 struct aggregate_parser {
     struct text_parser base;
-    const struct frame_syntax *syntax;
+    struct aggregate_frames readers[2]; /* by whether in the kernel */
+    struct buffer outermost; /* the last stack's last line, which the next one often has too */
+    bool outermost_is_kernels;
+    struct frame_cache roots; /* by keys; in place of frames, a node and a thread */
 
     /* The entry so far: */
-    ARRAY(struct slice) frames; /* each stack leaf first, and then an empty slice */
+    struct buffer gathered; /* the lines of a stack that has not ended */
+    ARRAY(struct aggregate_stack) stacks;
+    frame_list frames;
     struct buffer name;
     int32_t ids[2];
     unsigned id_count;
     bool has_keys;
 
-    struct frame_cache caches[2][2]; /* by whether in the kernel, and whether with the offset */
-    frame_list scratch;
+    /* The entry before: */
+    frame_list path, spare_path;
+    ARRAY(node_id) nodes; /* its root, and then the node of each frame of its path */
 };
 
-static inline void aggregate_add_frame(struct aggregate_parser *parser, struct slice frame)
+void aggregate_begin_block(struct aggregate_parser *parser, const struct frame_syntax *syntax);
+void aggregate_end_block(struct aggregate_parser *parser);
+
+static inline bool aggregate_has_frames(const struct aggregate_parser *parser)
 {
-    ARRAY_PUSH(&parser->frames, frame);
+    return parser->gathered.size || parser->stacks.count;
 }
 
+/* Takes a whole stack at once, which is the quick way. `lines` are whole lines of the block.
+ * Returns false, and takes nothing, unless all are plain frames and no stack is under way. */
+bool aggregate_add_stack(struct aggregate_parser *parser, struct slice lines);
+
+/* Takes a stack of any layout frame by frame, leaf first. A frame has no blanks around it. */
+void aggregate_add_frame(struct aggregate_parser *parser, struct slice frame);
 void aggregate_end_stack(struct aggregate_parser *parser);
 
 /* A key that is no stack. Text names the thread, and the first two numbers are its pid and tid. */

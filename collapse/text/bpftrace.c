@@ -53,7 +53,13 @@ static void split_frame(struct slice *frame, struct slice *module, struct slice 
     *offset = slice_between(slice_end(*frame), end);
 }
 
-static const struct frame_syntax syntax = {is_kernel_root, split_frame};
+static bool is_plain_frame(struct slice line)
+{
+    return slice_trim(line).size > 0;
+}
+
+static const struct frame_syntax syntax = {is_plain_frame, is_kernel_root, split_frame,
+                                           .has_decimal_offsets = true};
 
 /* Takes "@name[" off the line and returns "@name", or nothing if it opens no entry. */
 static struct slice take_map_name(struct slice *line)
@@ -74,6 +80,24 @@ static struct slice take_value(struct slice *line)
     return value;
 }
 
+static bool is_in_stack(struct slice text)
+{
+    return text.size && !strchr(",]@", text.data[0]);
+}
+
+static void take_stack(struct aggregate_parser *parser, struct slice *block)
+{
+    char indent = slice_starts_with(*block, SLICE("\t")) ? '\t' : ' ';
+    struct slice lines = slice_take(*block, scan_marked_lines(*block, indent));
+    if (!is_in_stack(slice_skip(*block, lines.size)) && aggregate_add_stack(parser, lines))
+        *block = slice_skip(*block, lines.size);
+    while (is_in_stack(*block)) {
+        struct slice frame = slice_trim(slice_split(block, '\n'));
+        if (frame.size)
+            aggregate_add_frame(parser, frame);
+    }
+}
+
 /* Takes the rest of an entry, whose first line has `keys` after its bracket. */
 static void parse_entry(struct aggregate_parser *parser, struct slice keys, struct slice *block)
 {
@@ -86,11 +110,7 @@ static void parse_entry(struct aggregate_parser *parser, struct slice keys, stru
             aggregate_count(parser, value);
             return;
         }
-        while (block->size && !strchr(",]@", block->data[0])) {
-            struct slice frame = slice_trim(slice_split(block, '\n'));
-            if (frame.size)
-                aggregate_add_frame(parser, frame);
-        }
+        take_stack(parser, block);
         if (block->size == 0 || block->data[0] == '@') {
             aggregate_abandon(parser);
             return;
@@ -103,7 +123,7 @@ static void parse_block(struct text_parser *base, struct slice block)
 {
     struct aggregate_parser *parser = (struct aggregate_parser *)base;
     struct slice wanted = slice_of(base->context), current = wanted, noted = wanted;
-    parser->syntax = &syntax;
+    aggregate_begin_block(parser, &syntax);
     while (block.size && !base->error) {
         struct slice line = skip_byte_order_mark(slice_split(&block, '\n'));
         struct slice name = take_map_name(&line);
@@ -120,6 +140,7 @@ static void parse_block(struct text_parser *base, struct slice block)
         }
         current = name.size ? name : current;
     }
+    aggregate_end_block(parser);
 }
 
 static size_t last_boundary([[maybe_unused]] const void *context, struct slice text)

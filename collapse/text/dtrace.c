@@ -18,6 +18,8 @@ enum {
     COUNT_WIDTH = 17,
 };
 
+static const char blanks[COUNT_WIDTH + 1] = "                 ";
+
 struct dtrace_parser {
     struct aggregate_parser aggregate;
     bool is_streamed; /* the current entry began with an "S" line */
@@ -44,7 +46,16 @@ static void split_frame(struct slice *frame, struct slice *module, struct slice 
         *module = slice_split(frame, '`');
 }
 
-static const struct frame_syntax syntax = {is_kernel_root, split_frame, .names_have_modules = true};
+/* Nearly every line is one of these, which no count or banner starts like. */
+static bool is_plain_frame(struct slice line)
+{
+    return line.size > COUNT_WIDTH + 1 && memcmp(line.data, blanks, FRAME_INDENT) == 0 &&
+           (line.data[FRAME_INDENT] > '9' || memcmp(line.data + FRAME_INDENT, "0x", 2) == 0) &&
+           line.data[line.size - 1] > ' ';
+}
+
+static const struct frame_syntax syntax = {is_plain_frame, is_kernel_root, split_frame,
+                                           .names_have_modules = true};
 
 /* `text` is a line without its blanks. */
 static bool looks_like_frame(struct slice text)
@@ -138,7 +149,7 @@ static void parse_line(struct dtrace_parser *parser, struct slice line, struct s
         return;
 
     struct slice count = take_last_column(&keys);
-    bool has_begun = entry->frames.count || parser->is_streamed;
+    bool has_begun = aggregate_has_frames(entry) || parser->is_streamed;
     if (count.size && (has_begun || (indent && !starts_with_frame(rest)))) {
         add_keys(entry, keys);
         aggregate_count(entry, count);
@@ -153,24 +164,58 @@ static void parse_line(struct dtrace_parser *parser, struct slice line, struct s
     }
 }
 
-/* Nearly every line is one of these, too long to be a count. */
-static bool is_plain_frame(struct slice line)
+/* The line without its blanks, if it is a count and nothing else. */
+static struct slice bare_count(struct slice line)
 {
-    return line.size > COUNT_WIDTH + 1 && memcmp(line.data, "              ", FRAME_INDENT) == 0 &&
-           line.data[FRAME_INDENT] > '9' && line.data[line.size - 1] > ' ';
+    slice_strip_suffix(&line, SLICE("\n"));
+    struct slice count = slice_take_last_digits(&line, 10);
+    return line.size <= COUNT_WIDTH && memcmp(line.data, blanks, line.size) == 0 ? count
+                                                                                 : SLICE("");
+}
+
+/* The quick way with `lines`, the indented ones that `*block` starts with, if they are a stack that
+ * a count or a blank line ends. Moves past what it takes. */
+static bool take_stack(struct dtrace_parser *parser, struct slice lines, struct slice *block)
+{
+    struct slice last = scan_last_line(lines), count = bare_count(last);
+    struct slice rest = slice_skip(*block, lines.size);
+    if (count.size) {
+        lines.size -= last.size;
+    } else {
+        struct slice next = slice_split(&rest, '\n');
+        count = bare_count(next);
+        if (next.size && !count.size)
+            return false;
+    }
+    if (!aggregate_add_stack(&parser->aggregate, lines))
+        return false;
+    if (count.size) {
+        aggregate_count(&parser->aggregate, count);
+        parser->is_streamed = false;
+    }
+    slice_strip_prefix(&rest, SLICE("\n"));
+    *block = rest;
+    return true;
 }
 
 static void parse_block(struct text_parser *base, struct slice block)
 {
     struct dtrace_parser *parser = (struct dtrace_parser *)base;
-    parser->aggregate.syntax = &syntax;
-    while (block.size && !base->error) {
+    aggregate_begin_block(&parser->aggregate, &syntax);
+    for (const char *tried = block.data; block.size && !base->error;) {
+        if (block.data >= tried && slice_starts_with(block, (struct slice){blanks, FRAME_INDENT})) {
+            struct slice lines = slice_take(block, scan_marked_lines(block, ' '));
+            tried = slice_end(lines);
+            if (lines.size && take_stack(parser, lines, &block))
+                continue;
+        }
         struct slice line = slice_split(&block, '\n');
-        if (LIKELY(is_plain_frame(line)))
+        if (is_plain_frame(line))
             aggregate_add_frame(&parser->aggregate, slice_skip(line, FRAME_INDENT));
         else
             parse_line(parser, skip_byte_order_mark(line), block);
     }
+    aggregate_end_block(&parser->aggregate);
     aggregate_abandon(&parser->aggregate);
     parser->is_streamed = false;
 }
@@ -180,6 +225,8 @@ static size_t last_boundary([[maybe_unused]] const void *context, struct slice t
 {
     size_t after_count = 0;
     for (struct slice line; text_take_last_line(&text, &line);) {
+        if (!after_count && is_plain_frame(line))
+            continue;
         struct slice keys = slice_trim(line);
         if (keys.size == 0)
             continue;

@@ -44,6 +44,24 @@ def test_dtrace(text, flags, expected):
     assert fold(text, *flags.split()) == f"{expected} 2\n"
 
 
+def test_dtrace_stacks_that_end_alike_stay_apart():
+    entries = [
+        USER + count(1),
+        stack("kiln`bake+0x1c", "oven`kiln`main+0x2a") + count(20),
+        "  sh\n" + USER + count(300),
+        stack("kiln`main+0x2a") + count(4000),
+        stack("kiln`bake+0x1c") + "\tkiln`odd+0x1\n" + stack("kiln`main+0x2a") + count(5),
+        USER + count(600) + USER + count(7),
+    ]
+    assert fold("\n".join(entries)).splitlines() == [
+        "kiln`main 4000",
+        "kiln`main;kiln`bake 608",
+        "kiln`main;kiln`odd;kiln`bake 5",
+        "oven`kiln`main;kiln`bake 20",
+        "sh;kiln`main;kiln`bake 300",
+    ]
+
+
 def test_dtrace_reports_drops_and_a_stack_without_a_count():
     text = f"dtrace: 5 aggregation drops on CPU 0\n{USER}{count(2)}\n{USER}"
     result = run("cflame-collapse", input=text)
