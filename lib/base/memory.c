@@ -1,6 +1,7 @@
 /* Heap allocation that never returns NULL. */
 #include "lib/base/memory.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,19 +14,18 @@ enum {
     VAST_BLOCK = 16 * HUGE_PAGE,
 };
 
-static exhaustion_handler *current_handler;
+static exhaustion_handler *_Atomic current_handler;
 
 exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler)
 {
-    exhaustion_handler *previous = current_handler;
-    current_handler = handler;
-    return previous;
+    return atomic_exchange(&current_handler, handler);
 }
 
 void memory_exhausted(void)
 {
-    if (current_handler)
-        current_handler();
+    exhaustion_handler *handler = current_handler;
+    if (handler)
+        handler();
     abort();
 }
 

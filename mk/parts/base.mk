@@ -8,3 +8,9 @@ MODULES += libbsd-overlay
 OWN_CPPFLAGS += -DLIBBSD_NETBSD_VIS
 NEEDS += module:libbsd-overlay:libbsd-dev
 endif
+
+# Only the commands stand in front of libc's allocator, and not where a sanitizer does.
+OWN_RULES += cmd/allocator.c
+ifeq ($(PORTABLE)$(SANITIZE),)
+$(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/cflame*.c)): $(BUILD)/objects/cmd/allocator.o
+endif
