@@ -9,6 +9,7 @@
 #include "cmd/message.h"
 #include "cmd/options/help.h"
 #include "cmd/options/shared.h"
+#include "lib/base/leftovers.h"
 
 /* What to print instead of running. */
 enum answer {
@@ -62,7 +63,7 @@ static const struct command *running;
 
 static void report_exhaustion(void)
 {
-    output_remove_temporaries();
+    leftovers_remove_all();
     fprintf(stderr, "%s: out of memory\n", running->name);
     _exit(running->failure_status);
 }
@@ -113,21 +114,15 @@ void command_start(const struct command *command, char **argv, struct pipeline *
     message_set_verbosity(settings.verbosity);
 }
 
-static void die_cleanly(int number)
-{
-    output_remove_temporaries();
-    raise(number);
-}
-
 void command_guard_outputs(void)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction action;
         sigaction(fatal[i], nullptr, &action);
         if (action.sa_handler == SIG_IGN) /* as under nohup */
             continue;
-        action = (struct sigaction){.sa_handler = die_cleanly, .sa_flags = SA_RESETHAND};
+        action = (struct sigaction){.sa_handler = leftovers_die_of};
         sigaction(fatal[i], &action, nullptr);
     }
     signal(SIGPIPE, SIG_IGN);

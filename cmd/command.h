@@ -24,8 +24,8 @@ struct command {
 /* Initialises `pipeline` from the command line. Exits after --help, --version or a usage error. */
 void command_start(const struct command *command, char **argv, struct pipeline *pipeline);
 
-/* Makes SIGINT, SIGTERM and SIGHUP remove unfinished output files before they end the program, and
- * turns a closed pipe or a file size limit into a write error. */
+/* Makes SIGINT, SIGTERM, SIGHUP and a limit on CPU time remove unfinished files before they end the
+ * program, and turns a closed pipe or a file size limit into a write error. */
 void command_guard_outputs(void);
 
 /* Shows `error`, if there is one, frees the pipeline and returns the exit status. A closed pipe

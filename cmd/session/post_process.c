@@ -6,6 +6,7 @@
 
 #include "cmd/message.h"
 #include "cmd/session/open.h"
+#include "lib/base/leftovers.h"
 #include "lib/record/child.h"
 #include "lib/record/descriptor.h"
 
@@ -19,12 +20,14 @@ struct error *post_process_check(const struct pipeline *pipeline, const char *co
     return nullptr;
 }
 
-/* Writes folded stacks to a new private file. The caller frees `*path`, even after an error. */
+/* Writes folded stacks to a new private file. The caller forgets `*path` as a leftover and frees
+ * it, even after an error. */
 static struct error *set_aside(const struct pipeline *pipeline, const struct profile *profile,
                                char **path)
 {
     int fd;
     TRY(descriptor_temporary(&fd, path));
+    leftover_add(*path);
     close(fd);
     struct output output;
     struct error *error = output_open(&output, *path, 0600);
@@ -91,6 +94,7 @@ static struct error *filter(const struct pipeline *pipeline, const char *command
             unlink(path);
         error = error_context(error, "--post-process (the unfiltered stacks are in %s)", path);
     }
+    leftover_forget(path);
     free(path);
     restore_facts(filtered, profile);
     return error;
@@ -110,6 +114,7 @@ static struct error *write_or_rescue(const struct pipeline *pipeline, const stru
                                       error->message, path),
                             error);
     error_free(not_rescued);
+    leftover_forget(path);
     free(path);
     return error;
 }

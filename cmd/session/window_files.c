@@ -2,11 +2,11 @@
 #include "cmd/session/window_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/leftovers.h"
 
 static char *name_for(const char *pattern, uint64_t start)
 {
@@ -37,7 +37,7 @@ static bool reserve(struct window_files *files, const char *path)
 {
     const char *base = slice_base_name(slice_of(path)).data;
     char *marker = memory_format("%.*s.%s.lock", (int)(base - path), path, base);
-    int fd = open(marker, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = leftover_create(marker, 0666);
     if (fd < 0) {
         bool is_held = errno == EEXIST; /* any other trouble is the writer's to report */
         free(marker);
@@ -54,7 +54,7 @@ static bool reserve(struct window_files *files, const char *path)
 static void unreserve(struct window_files *files)
 {
     if (files->marker)
-        unlink(files->marker);
+        leftover_remove(files->marker);
     free(files->marker);
     files->marker = nullptr;
 }

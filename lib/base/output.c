@@ -4,35 +4,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdatomic.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/leftovers.h"
+
 enum {
     MOST_LINKS = 40
 };
-
-/* Outputs are written one after another, so only a few are ever open. */
-static _Atomic(char *) temporaries[16];
-
-static void replace_temporary(char *old, char *new)
-{
-    for (size_t i = 0; i < COUNT_OF(temporaries); i++) {
-        char *expected = old;
-        if (atomic_compare_exchange_strong(&temporaries[i], &expected, new))
-            return;
-    }
-}
-
-void output_remove_temporaries(void)
-{
-    for (size_t i = 0; i < COUNT_OF(temporaries); i++) {
-        char *path = atomic_load(&temporaries[i]);
-        if (path)
-            unlink(path);
-    }
-}
 
 static struct slice folder_of(const char *path)
 {
@@ -68,10 +49,9 @@ static int create_temporary(struct output *output, mode_t mode)
     for (;;) {
         char *path = memory_format("%.*s.cflame-%08x.tmp", SLICE_ARGS(folder_of(output->target)),
                                    arc4random());
-        output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        output->fd = leftover_create(path, mode);
         if (output->fd >= 0) {
             output->temporary = path;
-            replace_temporary(nullptr, path);
             return 0;
         }
         int failure = errno;
@@ -101,8 +81,10 @@ static int open_path(struct output *output, const char *path, mode_t mode, bool 
         output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
         return output->fd < 0 ? errno : 0;
     }
-    int failure = create_temporary(output, mode);
-    if (!failure && exists && (mode & 077)) {
+    /* From the start, so that the new file is never open to more people than the old. */
+    bool keeps_mode = exists && (mode & 077);
+    int failure = create_temporary(output, keeps_mode ? old.st_mode & 0777 : mode);
+    if (!failure && keeps_mode) {
         /* Only root may give a file away; anyone else becomes the owner of what they write. */
         [[maybe_unused]] int ignored = fchown(output->fd, old.st_uid, old.st_gid);
         fchmod(output->fd, old.st_mode & 0777);
@@ -151,6 +133,8 @@ static void write_all(struct output *output, struct slice bytes)
         ssize_t written = write(output->fd, bytes.data, bytes.size);
         if (written >= 0)
             bytes = slice_skip(bytes, (size_t)written);
+        else if (errno == EAGAIN) /* whoever shares a pipe or terminal can set it not to block */
+            poll(&(struct pollfd){output->fd, POLLOUT}, 1, -1);
         else if (errno != EINTR)
             output->failure = errno;
     }
@@ -177,7 +161,7 @@ void output_write(struct output *output, struct slice bytes)
 
 static void forget_temporary(struct output *output)
 {
-    replace_temporary(output->temporary, nullptr);
+    leftover_forget(output->temporary);
     free(output->temporary);
     output->temporary = nullptr;
 }

@@ -52,7 +52,3 @@ void output_write(struct output *output, struct slice bytes);
 
 /* Frees the output and leaves the destination as it was. */
 void output_discard(struct output *output);
-
-/* Deletes the temporary files of all open outputs, for a program that is about to die.
- * Async-signal-safe. */
-void output_remove_temporaries(void);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/leftovers.h"
 #include "lib/base/workers.h"
 #include "lib/format/preload.h"
 #include "lib/record/descriptor.h"
@@ -178,9 +179,11 @@ static struct error *make_folder(struct preload *preload)
         free(folder);
         return error;
     }
-    preload->folder = folder;
+    leftover_add(preload->folder = folder);
     preload->marker = memory_format("%s" SOCKET_NAME PRELOAD_SIGNAL_TAKEN, folder);
     snprintf(preload->address.sun_path, sizeof preload->address.sun_path, "%s" SOCKET_NAME, folder);
+    leftover_add(preload->address.sun_path);
+    leftover_add(preload->marker);
     return nullptr;
 }
 
@@ -254,9 +257,9 @@ static void deinit(struct recorder *recorder)
     descriptor_close(&preload->dismissal[READ_END]);
     descriptor_close(&preload->dismissal[WRITE_END]);
     if (preload->folder) {
-        unlink(preload->address.sun_path);
-        unlink(preload->marker);
-        rmdir(preload->folder);
+        leftover_remove(preload->address.sun_path);
+        leftover_remove(preload->marker);
+        leftover_remove(preload->folder);
     }
     free(preload->folder);
     free(preload->marker);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
-#include "lib/base/output.h"
+#include "lib/base/leftovers.h"
 #include "lib/record/descriptor.h"
 
 /* Only a witness that someone has stopped takes this long. */
@@ -41,13 +41,10 @@ static void note_signal(int number)
 
 static void note_or_obey(int number)
 {
-    if (clock_now() < obey_from) {
+    if (clock_now() < obey_from)
         note_signal(number);
-        return;
-    }
-    output_remove_temporaries();
-    signal(number, SIG_DFL);
-    raise(number);
+    else
+        leftovers_die_of(number);
 }
 
 static void handle(int number, void (*handler)(int))

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/leftovers.h"
 #include "lib/base/output.h"
 #include "tests/support/profiles.h"
 
@@ -115,7 +116,7 @@ Test(output, a_dying_program_can_remove_unfinished_files)
     struct output output;
     expect_success(output_open(&output, "graph", 0666));
     cr_assert_eq(count_files(false), 1);
-    output_remove_temporaries();
+    leftovers_remove_all();
     cr_assert_eq(count_files(false), 0);
     output_discard(&output);
 }
