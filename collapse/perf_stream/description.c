@@ -107,8 +107,7 @@ static void read_clock(struct description *description, struct cursor *data)
         description->clock_offset = wall_time - clock_time;
 }
 
-struct error *description_add_feature(struct description *description, uint64_t feature,
-                                      struct slice data)
+void description_add_feature(struct description *description, uint64_t feature, struct slice data)
 {
     struct cursor cursor = cursor_over(data);
     switch (feature) {
@@ -133,12 +132,7 @@ struct error *description_add_feature(struct description *description, uint64_t 
     case PERF_FEATURE_CLOCK_DATA:
         read_clock(description, &cursor);
         break;
-    case PERF_FEATURE_DIRECTORY:
-        if (data.size)
-            return description_refuse("it is one part of a folder from `perf record --threads`",
-                                      "");
     }
-    return nullptr;
 }
 
 struct error *description_add_record(struct description *description, struct slice record)
@@ -157,10 +151,8 @@ struct error *description_add_record(struct description *description, struct sli
         }
         break;
     case PERF_KIND_FEATURE: {
-        /* In a pipe perf announces features that it has nothing to say about. */
         uint64_t feature = cursor_u64(&body);
-        if (feature != PERF_FEATURE_DIRECTORY)
-            return description_add_feature(description, feature, body.rest);
+        description_add_feature(description, feature, body.rest);
         break;
     }
     case PERF_KIND_AUXTRACE_INFO:

@@ -10,11 +10,13 @@ struct description {
     struct perf_events events;
     ARRAY(char *) event_names; /* by event; may stop short or hold NULL */
     char *architecture, *host, *release;
-    char *command; /* the program that perf ran */
+    char *command;  /* the program that perf ran */
+    bool has_parts; /* the kernel's records are in other files: see folder.h */
 
     /* From the stream's clock to nanoseconds since 1970; 0 if unknown. */
     uint64_t clock_offset;
-    uint64_t first_time; /* of the first record that has one */
+    uint64_t least_offset, most_offset; /* bounds on that; 0 if unknown */
+    uint64_t first_time;                /* of the first record that has one */
 
     /* Nanoseconds since 1970 at which the stream's file was made and last written; 0 if unknown. */
     uint64_t file_made, file_written;
@@ -30,8 +32,7 @@ void description_deinit(struct description *description);
                                                    struct slice record);
 
 /* The same for a feature. What is damaged or of no use is passed over. */
-[[nodiscard]] struct error *description_add_feature(struct description *description,
-                                                    uint64_t feature, struct slice data);
+void description_add_feature(struct description *description, uint64_t feature, struct slice data);
 
 /* Returns the name as perf gives it, which lasts until the description next changes. */
 const char *description_event_name(struct description *description, size_t event);

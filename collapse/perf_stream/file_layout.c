@@ -41,16 +41,20 @@ static struct error *read_attributes(struct slice file, const struct perf_file_h
     return error;
 }
 
-static struct error *read_features(struct slice file, const struct perf_file_header *header,
-                                   struct description *description)
+static bool has_feature(const struct perf_file_header *header, unsigned feature)
+{
+    return header->features[feature / 64] >> feature % 64 & 1;
+}
+
+static void read_features(struct slice file, const struct perf_file_header *header,
+                          struct description *description)
 {
     struct slice table = slice_skip(slice_skip(file, header->data.offset), header->data.size);
     struct perf_section section;
     for (unsigned feature = 0; feature < FEATURE_BITS; feature++)
-        if (header->features[feature / 64] >> feature % 64 & 1 &&
-            perf_take(&table, &section, sizeof section))
-            TRY(description_add_feature(description, feature, contents(file, section)));
-    return nullptr;
+        if (has_feature(header, feature) && perf_take(&table, &section, sizeof section))
+            description_add_feature(description, feature, contents(file, section));
+    description->has_parts = has_feature(header, PERF_FEATURE_DIRECTORY);
 }
 
 struct error *file_layout_read(struct slice file, struct description *description,
@@ -69,5 +73,6 @@ struct error *file_layout_read(struct slice file, struct description *descriptio
         header.data.size = UINT64_MAX;
     *records = contents(file, header.data);
     *is_cut_short = records->size < header.data.size;
-    return read_features(file, &header, description);
+    read_features(file, &header, description);
+    return nullptr;
 }

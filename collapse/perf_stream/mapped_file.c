@@ -86,8 +86,8 @@ struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
     };
     if (request.build_id.size == 0) {
         request.build_id = description_build_id(description, file->path);
-        uint64_t vouched_from = request.build_id.size ? description->file_written : UINT64_MAX;
-        if (!images->options.symfs && replaced_since_mapping(description, file, time, vouched_from))
+        if (!images->options.symfs && !images->options.live &&
+            replaced_since_mapping(description, file, time, &request.build_id))
             request.build_id = build_id_of(SLICE("replaced")); /* which no file has */
     }
     struct image *image = images_open_module(images, &request);

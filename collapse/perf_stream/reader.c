@@ -3,8 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "collapse/perf_stream/dating.h"
 #include "collapse/perf_stream/file_layout.h"
-#include "collapse/perf_stream/replaced.h"
+#include "collapse/perf_stream/folder.h"
 #include "collapse/perf_stream/source.h"
 #include "collapse/perf_stream/stream.h"
 #include "lib/symbols/bus_guard.h"
@@ -70,10 +71,13 @@ static struct error *read_mapped(struct reading *reading, int fd, size_t size, b
     if (!is_pipe_layout) {
         TRY(file_layout_read(file, &reading->source->description, &records,
                              &reading->is_cut_short));
-        reading->source->framer =
+        reading->source->strand.framer =
             (struct perf_framer){.offset = (size_t)(records.data - file.data)};
     }
-    return feed_mapped(reading, file, records);
+    TRY(feed_mapped(reading, file, records));
+    if (reading->source->description.has_parts)
+        return folder_feed_parts(reading->source, reading->input->name, &reading->is_cut_short);
+    return nullptr;
 }
 
 static struct error *spool_block(void *spool, struct slice block)
@@ -118,7 +122,7 @@ static struct error *read_records(struct reading *reading)
 
     bool is_pipe_layout = preamble.size == sizeof preamble;
     if (is_plain_file(reading->input)) {
-        replaced_note_recording(&reading->source->description, reading->input->fd);
+        dating_note_file(&reading->source->description, reading->input->fd);
         return read_mapped(reading, reading->input->fd, reading->input->size, is_pipe_layout);
     }
     return is_pipe_layout ? read_blocks(reading->input, feed_block, reading->source)
@@ -135,6 +139,8 @@ static struct error *read_recording(struct input *input, const struct read_optio
                                     struct profile *profile)
 {
     struct perf_stream_setup setup = {*options, profile->detail};
+    char *kallsyms = folder_find_kallsyms(input->name);
+    setup.options.perf_stream.kallsyms = options->perf_stream.kallsyms ?: kallsyms;
     struct reading reading = {input, perf_stream_new(&setup)};
     struct source *source = reading.source = perf_stream_source(reading.stream, 0);
     struct bus_guard guard;
@@ -144,7 +150,7 @@ static struct error *read_recording(struct input *input, const struct read_optio
     if (!error || perf_stream_counts(reading.stream).samples > 0) {
         if (error)
             mark_partial(profile, error->message);
-        else if (reading.is_cut_short || perf_framer_is_cut_short(&source->framer))
+        else if (reading.is_cut_short || perf_framer_is_cut_short(&source->strand.framer))
             mark_partial(profile, "the recording is cut short");
         error_free(error);
         error = perf_stream_finish(reading.stream, profile);
@@ -153,6 +159,7 @@ static struct error *read_recording(struct input *input, const struct read_optio
         error = error_first(error_new("the file shrank while it was being read"), error);
     struct slice mapped = source->lasting;
     perf_stream_free(reading.stream);
+    free(kallsyms);
     if (mapped.size)
         munmap((void *)mapped.data, mapped.size);
     return error;

@@ -4,33 +4,14 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collapse/perf_stream/dating.h"
 #include "lib/base/clock.h"
+#include "lib/symbols/elf_file.h"
 
 /* From making its file to its first record. */
 #define LONGEST_PERF_START SECOND
-
-static uint64_t nanoseconds_of(struct statx_timestamp time)
-{
-    return (uint64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static uint64_t birth_of(const struct statx *status)
-{
-    return status->stx_mask & STATX_BTIME ? nanoseconds_of(status->stx_btime) : 0;
-}
-
-void replaced_note_recording(struct description *description, int fd)
-{
-    struct statx status;
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_MTIME | STATX_BTIME, &status) == 0) {
-        description->file_made = birth_of(&status);
-        description->file_written = nanoseconds_of(status.stx_mtime);
-    }
-}
 
 enum sameness {
     INODE_DIFFERS,
@@ -59,42 +40,68 @@ static enum sameness compare_inodes(const struct mapped_file *file, const char *
 
 /* Without a clock the time of the mapping is known only roughly. A file that the recording saw
  * being made gets the benefit of the doubt, since programs are often built and then run at once. */
-static bool was_written_after(const struct description *description, const struct statx *status,
-                              enum sameness sameness, uint64_t time)
+static uint64_t time_of_mapping(const struct description *description, const struct statx *status,
+                                enum sameness sameness, uint64_t time)
 {
-    if (description->clock_offset && time)
-        return nanoseconds_of(status->stx_mtime) > time + description->clock_offset;
-    uint64_t mapped = description->file_made + (time - MIN(time, description->first_time));
-    if (birth_of(status) > description->file_made)
+    time = MAX(time, description->first_time);
+    uint64_t latest = description->most_offset ? description->most_offset + time : UINT64_MAX;
+    if ((description->clock_offset && description->first_time) || !description->file_made)
+        return latest;
+    uint64_t mapped = description->file_made + (time - description->first_time);
+    if (dating_birth(status) > description->file_made)
         mapped += LONGEST_PERF_START;
     /* Nothing is mapped before it exists. So the recording went into an older file, as it does with
      * the shell's `>`, and when that was made says nothing. */
-    if (sameness == INODE_IS_SAME && birth_of(status) > mapped)
+    return sameness == INODE_IS_SAME && dating_birth(status) > mapped ? latest
+                                                                      : MIN(mapped, latest);
+}
+
+/* `cp -p` puts the time of writing back, and leaves only that of the inode's change. But perf's
+ * cache changes that too, when it links to the file. */
+static bool was_written_after(const struct description *description, const struct statx *status,
+                              uint64_t mapped)
+{
+    uint64_t changed = dating_nanoseconds(status->stx_ctime);
+    return dating_nanoseconds(status->stx_mtime) > mapped ||
+           (changed > mapped && changed <= description->file_written && status->stx_nlink == 1);
+}
+
+/* A file that has another id, or that was made after the recording, is not what perf looked at. */
+static bool perf_saw_it(const struct description *description, const char *path,
+                        const struct statx *status, const struct build_id *id)
+{
+    uint64_t made = MAX(dating_birth(status), dating_nanoseconds(status->stx_mtime));
+    if (description->file_written && made > description->file_written)
         return false;
-    return nanoseconds_of(status->stx_mtime) > mapped;
+    struct elf_file *file = elf_file_open(path);
+    bool has_id = file && build_id_matches(id, &file->build_id);
+    elf_file_close(file);
+    return has_id;
 }
 
 static bool has_changed(const struct description *description, const struct mapped_file *file,
-                        const char *path, uint64_t time, uint64_t until)
+                        const char *path, uint64_t time, const struct build_id *id)
 {
+    uint64_t began = description->first_time ? description->least_offset + description->first_time
+                                             : description->file_made;
     struct statx status;
-    if (statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
-        !S_ISREG(status.stx_mode) || nanoseconds_of(status.stx_ctime) < description->file_made ||
-        nanoseconds_of(status.stx_ctime) > until)
+    if (!began || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
+        !S_ISREG(status.stx_mode) || dating_nanoseconds(status.stx_ctime) < began)
         return false;
     enum sameness sameness = compare_inodes(file, path, status.stx_ino);
-    return sameness == INODE_DIFFERS || was_written_after(description, &status, sameness, time);
+    bool is_other = sameness == INODE_DIFFERS ||
+                    was_written_after(description, &status,
+                                      time_of_mapping(description, &status, sameness, time));
+    return is_other && (id->size == 0 || perf_saw_it(description, path, &status, id));
 }
 
 bool replaced_since_mapping(const struct description *description, const struct mapped_file *file,
-                            uint64_t time, uint64_t until)
+                            uint64_t time, const struct build_id *id)
 {
-    struct utsname machine;
-    if (!description->file_made || !description->host || uname(&machine) != 0 ||
-        strcmp(description->host, machine.nodename) != 0)
+    if (!dating_is_local(description))
         return false;
     char *path = memory_format("%.*s", SLICE_ARGS(file->path));
-    bool is_replaced = has_changed(description, file, path, time, until);
+    bool is_replaced = has_changed(description, file, path, time, id);
     free(path);
     return is_replaced;
 }

@@ -6,10 +6,7 @@
 
 #include "collapse/perf_stream/mapped_file.h"
 
-/* Sets the description's times of its file from `fd`, where the file system has them. */
-void replaced_note_recording(struct description *description, int fd);
-
-/* Says whether the file changed between its mapping at `time` and `until`, in nanoseconds since
- * 1970. Only the machine that recorded can tell. */
+/* Says whether the file changed after its mapping at `time`, in a way that `id` does not expose.
+ * That is the one that perf noted at the end, or empty. Only the machine that recorded can tell. */
 bool replaced_since_mapping(const struct description *description, const struct mapped_file *file,
-                            uint64_t time, uint64_t until);
+                            uint64_t time, const struct build_id *id);

@@ -2,6 +2,7 @@
 #include "collapse/perf_stream/replay.h"
 
 #include "collapse/perf_stream/advice.h"
+#include "collapse/perf_stream/dating.h"
 #include "collapse/perf_stream/mapped_file.h"
 #include "lib/base/clock.h"
 #include "lib/base/cursor.h"
@@ -65,14 +66,24 @@ static void replay_switch(struct replay *replay, struct thread *thread, uint16_t
 
 /* ---- Samples ---- */
 
+/* A map that is older than this, in seconds since 1970, is an earlier process's. */
+static uint64_t earliest_birth(const struct replay *replay, const struct process *process)
+{
+    uint64_t born =
+        process->born && replay->least_offset ? replay->least_offset + process->born : 0;
+    if (replay->is_local && !replay->images.options.symfs) {
+        uint64_t started = dating_process_start(process->pid);
+        born = started <= replay->written ? MAX(born, started) : born;
+    }
+    /* A second early, since a file's times come from a coarser clock. */
+    return MAX(born / SECOND, 1) - 1;
+}
+
 static struct image *jit_of(struct replay *replay, struct process *process)
 {
-    if (!process->jit) {
-        /* A second early, since a file's times come from a coarser clock. */
-        bool is_known = process->born && replay->clock_offset;
-        uint64_t born = is_known ? (process->born + replay->clock_offset) / SECOND - 1 : 0;
-        process->jit = images_open_jit(&replay->images, process->pid, born);
-    }
+    if (!process->jit)
+        process->jit =
+            images_open_jit(&replay->images, process->pid, earliest_birth(replay, process));
     process->jit->runtime = process->runtime;
     return process->jit;
 }

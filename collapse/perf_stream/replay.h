@@ -18,6 +18,9 @@ struct replay {
     int32_t awaited_exec;  /* a process whose samples are dropped so far, or 0 */
     uint64_t start, now;   /* of the window, and of the latest record; 0 before the first */
     uint64_t clock_offset; /* to nanoseconds since 1970; 0 if unknown */
+    uint64_t least_offset; /* what that is at least; 0 if unknown */
+    uint64_t written;      /* the recording was over by then, since 1970 */
+    bool is_local;         /* it was made on this machine */
 
     struct interner counter_ids; /* of events that are read along with another's samples */
     ARRAY(uint64_t) counter_values;

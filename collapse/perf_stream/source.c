@@ -3,6 +3,7 @@
 
 #include <zstd.h>
 
+#include "collapse/perf_stream/dating.h"
 #include "collapse/perf_stream/mapped_file.h"
 #include "lib/base/clock.h"
 #include "lib/base/cursor.h"
@@ -21,8 +22,15 @@ struct source *source_new(struct intake *intake)
 {
     struct source *source = memory_zeroed(1, sizeof *source);
     source->intake = intake;
-    source->framer.wants_preamble = true;
+    source->strand.framer.wants_preamble = true;
     return source;
+}
+
+void strand_deinit(struct strand *strand)
+{
+    perf_framer_deinit(&strand->framer);
+    perf_framer_deinit(&strand->unpacked_framer);
+    ZSTD_freeDCtx(strand->unpacker);
 }
 
 void source_free(struct source *source)
@@ -32,9 +40,7 @@ void source_free(struct source *source)
     queue_deinit(&source->queue);
     description_deinit(&source->description);
     ARRAY_FREE(&source->uses.by_event);
-    perf_framer_deinit(&source->framer);
-    perf_framer_deinit(&source->unpacked_framer);
-    ZSTD_freeDCtx(source->unpacker);
+    strand_deinit(&source->strand);
     buffer_deinit(&source->unpacked);
     buffer_deinit(&source->trimmed);
     free(source);
@@ -70,7 +76,7 @@ bool source_replay_quiet(struct source *source)
     if (now - source->checked < QUIET_TIME || (source->has_rounds && source->in_round))
         return false;
     source->checked = now;
-    source->newest_when_checked = source->newest;
+    source->newest_when_checked = source->strand.newest;
     return source_replay(source, until);
 }
 
@@ -79,7 +85,7 @@ bool source_replay_quiet(struct source *source)
 static void finish_round(struct source *source)
 {
     source_replay(source, source->round_end);
-    source->round_end = source->newest;
+    source->round_end = source->strand.newest;
     source->has_rounds = true;
     source->in_round = false;
 }
@@ -118,7 +124,15 @@ static struct error *begin_events(struct source *source)
     if (!intake->command && description->command && !intake->is_live)
         intake->command = memory_copy_string(description->command);
     intake->replay.clock_offset = description->clock_offset;
+    intake->replay.is_local = intake->is_live || dating_is_local(description);
+    intake->replay.written = description->file_written ?: UINT64_MAX;
     return selection_extend(&intake->replay.selection, description, &source->uses);
+}
+
+static void date(struct source *source, uint64_t first_time)
+{
+    dating_note_first_time(&source->description, first_time);
+    source->intake->replay.least_offset = source->description.least_offset;
 }
 
 static struct error *begin_recording(struct source *source)
@@ -206,13 +220,13 @@ static void enqueue(struct source *source, struct queued_record record,
         record.bytes.data = memcpy(record.copy, source->trimmed.data, source->trimmed.size);
     }
     queue_push(&source->queue, record);
-    source->newest = MAX(source->newest, record.time);
     source->in_round = true;
     if (source->queue.memory > QUEUE_LIMIT)
         source_replay(source, 0);
 }
 
-static struct error *take_kernel_record(struct source *source, struct slice bytes)
+static struct error *take_kernel_record(struct source *source, struct strand *strand,
+                                        struct slice bytes)
 {
     const struct perf_events *events = &source->description.events;
     TRY(begin_events(source));
@@ -229,22 +243,24 @@ static struct error *take_kernel_record(struct source *source, struct slice byte
     /* What perf makes up about the time before the recording has no time. */
     struct queued_record record = {.bytes = bytes, .event = (uint32_t)event};
     record.time = sample.time == UINT64_MAX ? 0 : sample.time;
-    source->description.first_time = source->description.first_time ?: record.time;
+    if (record.time && !source->description.first_time)
+        date(source, record.time);
     if (!welcome(source, &record, &sample))
         return nullptr;
     if (record.time == 0)
         replay_one(source, &record);
     else
         enqueue(source, record, &sample);
+    strand->newest = MAX(strand->newest, record.time);
     return nullptr;
 }
 
-static struct error *take_record(struct source *source, struct slice record)
+static struct error *take_record(struct source *source, struct strand *strand, struct slice record)
 {
     struct intake *intake = source->intake;
     uint32_t kind = perf_header_of(record).kind;
     if (kind < PERF_KIND_ATTRIBUTE)
-        return take_kernel_record(source, record);
+        return take_kernel_record(source, strand, record);
     TRY(description_add_record(&source->description, record));
     if (kind == PERF_KIND_FINISHED_ROUND)
         finish_round(source);
@@ -256,49 +272,54 @@ static struct error *take_record(struct source *source, struct slice record)
 }
 
 /* The compressed records together are one zstd stream, and a record may span two of them. */
-static struct error *unpack(struct source *source, struct slice record)
+static struct error *unpack(struct source *source, struct strand *strand, struct slice record)
 {
     struct cursor body = cursor_over(perf_body_of(record));
     struct slice packed = perf_header_of(record).kind == PERF_KIND_COMPRESSED2
                               ? cursor_bytes(&body, cursor_u64(&body))
                               : body.rest;
-    if (!source->unpacker && !(source->unpacker = ZSTD_createDCtx()))
+    if (!strand->unpacker && !(strand->unpacker = ZSTD_createDCtx()))
         memory_exhausted();
     ZSTD_inBuffer in = {packed.data, packed.size};
     ZSTD_outBuffer out;
     do {
         out = (ZSTD_outBuffer){buffer_room(&source->unpacked, UNPACK_BLOCK), UNPACK_BLOCK};
-        size_t status = ZSTD_decompressStream(source->unpacker, &out, &in);
+        size_t status = ZSTD_decompressStream(strand->unpacker, &out, &in);
         if (ZSTD_isError(status))
             return error_new("a compressed record is damaged: %s", ZSTD_getErrorName(status));
         for (struct slice bytes = {out.dst, out.pos}, inner; bytes.size;) {
-            TRY(perf_framer_next(&source->unpacked_framer, &bytes, &inner));
+            TRY(perf_framer_next(&strand->unpacked_framer, &bytes, &inner));
             if (inner.size)
-                TRY(take_record(source, inner));
+                TRY(take_record(source, strand, inner));
         }
     } while (in.pos < in.size || out.pos == out.size);
     return nullptr;
 }
 
-static struct error *take_bytes(struct source *source, struct slice bytes)
+static struct error *take_bytes(struct source *source, struct strand *strand, struct slice bytes)
 {
     while (bytes.size) {
         struct slice record;
-        TRY(perf_framer_next(&source->framer, &bytes, &record));
+        TRY(perf_framer_next(&strand->framer, &bytes, &record));
         if (record.size == 0)
             break;
         uint32_t kind = perf_header_of(record).kind;
         bool is_packed = kind == PERF_KIND_COMPRESSED || kind == PERF_KIND_COMPRESSED2;
-        TRY(is_packed ? unpack(source, record) : take_record(source, record));
+        TRY(is_packed ? unpack(source, strand, record) : take_record(source, strand, record));
     }
     return nullptr;
 }
 
-struct error *source_feed(struct source *source, struct slice bytes)
+struct error *source_feed_strand(struct source *source, struct strand *strand, struct slice bytes)
 {
     if (source->has_failed)
         return nullptr;
-    struct error *error = take_bytes(source, bytes);
+    struct error *error = take_bytes(source, strand, bytes);
     source->has_failed = error != nullptr;
     return error;
+}
+
+struct error *source_feed(struct source *source, struct slice bytes)
+{
+    return source_feed_strand(source, &source->strand, bytes);
 }

@@ -20,19 +20,26 @@ struct intake {
     uint64_t throttles, damaged_records; /* in this window */
 };
 
+/* One sequence of bytes, which may be cut anywhere. All zeroes is one of bare records. */
+struct strand {
+    struct perf_framer framer, unpacked_framer;
+    struct ZSTD_DCtx_s *unpacker;
+    uint64_t newest; /* the latest time that has arrived */
+};
+
+void strand_deinit(struct strand *strand);
+
 struct source {
     struct intake *intake;
     struct description description;
     struct event_uses uses;
     const struct unwind_cpu *cpu;
-    struct perf_framer framer, unpacked_framer;
-    struct ZSTD_DCtx_s *unpacker;
+    struct strand strand;
     struct buffer unpacked, trimmed;
     struct slice lasting; /* bytes that outlive the source's queue, and so need no copy */
 
     struct queue queue;
-    uint64_t newest;    /* the latest time that has arrived */
-    uint64_t round_end; /* what that was at the end of the last round */
+    uint64_t round_end; /* the strand's newest time at the end of the last round */
     bool has_rounds, in_round;
     uint64_t checked, newest_when_checked; /* by source_replay_quiet() */
     bool has_failed;
@@ -42,6 +49,10 @@ NEVER_NULL struct source *source_new(struct intake *intake);
 void source_free(struct source *source);
 
 [[nodiscard]] struct error *source_feed(struct source *source, struct slice bytes);
+
+/* The same for records that are kept apart from the source's own strand. */
+[[nodiscard]] struct error *source_feed_strand(struct source *source, struct strand *strand,
+                                               struct slice bytes);
 
 /* Replays the waiting records up to a time, and says whether there were any. */
 bool source_replay(struct source *source, uint64_t until);

@@ -2,16 +2,18 @@
 
 import fcntl
 import gzip
+import os
 import random
 import re
 import shutil
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
-from harness import parse_folded, program, run, share
-from perf_files import DWARF, perf, record, record_output, stacks_of
+from harness import need, parse_folded, program, run, share
+from perf_files import DWARF, IS_ROOT, perf, record, record_output, stacks_of
 
 
 def workload(*flags):
@@ -112,8 +114,29 @@ def test_a_file_that_is_cut_short_gives_what_it_has(recording):
 def test_what_cannot_be_read_names_the_command_to_use(recording, tmp_path):
     (tmp_path / "swapped").write_bytes(b"2ELIFREP" + recording.read_bytes()[8:])
     assert re.search("big-endian.*perf script", refusal(tmp_path / "swapped"))
-    data = record(tmp_path, workload(), ["--threads"])
-    assert re.search("--threads.*perf script", refusal(data / "data"))
+
+
+@pytest.mark.parametrize("flags", [[], ["-z"]], ids=["plain", "compressed"])
+def test_the_parts_of_a_folder_are_read_in_time_order(tmp_path, flags):
+    """Each program starts on one CPU and runs on another, so its maps are in another part."""
+    cpus = sorted(os.sched_getaffinity(0))
+    app = workload()[0]
+    moves = [f"taskset -c {start} sh -c '{app} 150 & sleep 0.02; taskset -pc {end} $!; wait'"
+             for start, end in [(cpus[0], cpus[-1]), (cpus[-1], cpus[0])]]
+    folder = record(tmp_path, ["sh", "-c", "; ".join(moves)], [*DWARF, "--threads", *flags])
+    stacks = stacks_of(folder / "data")
+    assert sum(stacks.values()) == max(reported_sums(tmp_path))
+    assert share(stacks, "_start", "main") > 80
+    assert re.search("--threads.*name the folder", refusal(shutil.copy(folder / "data", tmp_path)))
+
+
+def test_the_kernels_names_come_from_a_kcore_folder(tmp_path):
+    need(IS_ROOT, "root")
+    (tmp_path / "kcore_dir").mkdir()
+    record_output(tmp_path, ["dd", "if=/dev/zero", "of=/dev/null", "count=99999"], ["-g"], "data")
+    names = Path("/proc/kallsyms").read_text().replace(" vfs_read\n", " from_the_folder\n")
+    (tmp_path / "kcore_dir" / "kallsyms").write_text(names)
+    assert share(stacks_of(tmp_path / "data"), "from_the_folder") > 0
 
 
 def test_damage_never_crashes_or_hangs(recording, tmp_path):
@@ -151,6 +174,39 @@ def test_a_binary_that_changed_gives_no_wrong_names(tmp_path, flags, change, whe
     assert "other_loop" not in result.stdout
     assert share(parse_folded(result.stdout), "[app]") > 50
     assert re.search(r"/app (was rebuilt or replaced|.*(not|deleted))", result.stderr)
+
+
+def as_a_copy(data):
+    return run("cflame-collapse", shutil.copy(data, "copy.data"))
+
+
+def through_a_pipe(data):
+    return run("cflame-collapse", input=data.read_bytes(), text=False)
+
+
+def after_a_chmod(data):
+    os.chmod("app", 0o700)
+    return run("cflame-collapse", data)
+
+
+@pytest.mark.parametrize("change, read", [
+    ("mv other app", as_a_copy),
+    ("mv other app", through_a_pipe),
+    ("mv other app", after_a_chmod),
+    ("cp -p other app", lambda data: run("cflame-collapse", data)),
+])
+def test_a_change_during_the_recording_is_seen_whatever_the_files_times(tmp_path, change, read):
+    first, other = versions()
+    shutil.copy(first, "app")
+    shutil.copy(other, "other")
+    output = str(read(record(tmp_path, ["sh", "-c", f"./app; {change}"])).stdout)
+    assert "other_loop" not in output and "[app]" in output
+
+
+@pytest.mark.parametrize("read", [as_a_copy, through_a_pipe, after_a_chmod])
+def test_a_binary_built_just_before_has_names_however_the_recording_is_read(tmp_path, read):
+    shutil.copy(versions()[0], "app")
+    assert "first_loop" in str(read(record(tmp_path, ["./app"])).stdout)
 
 
 def test_a_binary_that_is_built_and_run_in_one_recording_has_names(tmp_path):

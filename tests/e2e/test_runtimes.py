@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, need, parse_folded, program, run, share
+from harness import PROGRAMS, need, need_linux_build, parse_folded, program, run, share
 from perf_files import record_output, share_matching
 
 SOURCES = PROGRAMS / "runtimes"
@@ -96,6 +97,46 @@ def test_a_forked_child_has_the_names_of_its_parents_generated_code(tmp_path):
     stacks, messages = profile(tmp_path, python, "with a map", "in a child")
     assert_whole_and_named(stacks, r"_start;.*;main;py::hot_loop:busy.py;evaluate")
     assert "-X perf" not in messages
+
+
+@pytest.mark.parametrize("way", ["file", "copy", "pipe"])
+def test_the_map_of_an_earlier_process_is_not_used_without_a_clock(tmp_path, way):
+    def names():
+        data = tmp_path / "perf.data"
+        if way == "pipe":
+            return run("cflame-collapse", input=data.read_bytes()).stdout.decode()
+        return run("cflame-collapse", shutil.copy(data, "copy") if way == "copy" else data).stdout
+
+    python = shutil.copy(program("runtimes/trampoline.c"), tmp_path / "python3.12")
+    pid = int(record_output(tmp_path, ["sh", "-c", 'echo $$; exec "$0" "with a map"', python]))
+    names_file = Path(f"/tmp/perf-{pid}.map")
+    try:
+        assert "py::hot_loop" in names()
+        age = 60 + time.monotonic() / 100
+        os.utime(names_file, (time.time() - age,) * 2)
+        assert "py::hot_loop" not in names()
+    finally:
+        names_file.unlink()
+
+
+def test_the_map_of_an_earlier_process_is_not_used_for_one_that_was_running():
+    need_linux_build("perf")
+    endless = "function hotLoop() { for (;;); } fs.writeSync(1, 'ready\\n'); hotLoop()"
+    command = [tool("node"), "--always-sparkplug", "-e", endless]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as node:
+        names_file = Path(f"/tmp/perf-{node.pid}.map")
+        try:
+            node.stdout.readline()
+            maps = Path(f"/proc/{node.pid}/maps").read_text()
+            names_file.write_text("".join(f"{start} {int(end, 16) - int(start, 16):x} everywhere\n"
+                                          for start, end in re.findall(r"(\w+)-(\w+) r.x", maps)))
+            for age, is_used in (0, True), (60, False):
+                os.utime(names_file, (time.time() - age,) * 2)
+                run("cflame", "--pid", node.pid, "-d", "0.3", "-o", "out.folded")
+                assert ("everywhere" in Path("out.folded").read_text()) == is_used
+        finally:
+            node.kill()
+            names_file.unlink(missing_ok=True)
 
 
 def test_other_generated_code_in_python_is_no_trampoline(tmp_path):
