@@ -10,7 +10,7 @@ enum {
 static bool is_modifiers(struct slice text)
 {
     for (size_t i = 0; i < text.size; i++)
-        if (!strchr("ukhIGHpPSDWebR", text.data[i]))
+        if (!strchr("ukhIGHpPSDWebRX", text.data[i]))
             return false;
     return true;
 }

@@ -118,6 +118,7 @@ def test_event_filter():
     assert fold(text, "--event-filter", "cycles:k") == "kiln;f1 10\n"
     assert fold(text, "--event-filter=cycles") == "kiln;f0 1\nkiln;f1 10\n"
     assert fold(text, "--event-filter=sched:sched_wakeup") == "kiln;f3 1000\n"
+    assert fold(events("faults", "cycles:uX"), "--event-filter=cycles") == "kiln;f1 10\n"
     missing = run("cflame-collapse", "--event-filter=faults", input=text, status=2)
     assert "only cycles:u, cycles:k" in missing.stderr
 
