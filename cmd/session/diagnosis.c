@@ -43,11 +43,14 @@ static bool mostly_slept(const struct findings *findings)
 static void check_sleep(const struct findings *findings)
 {
     uint64_t duration = findings->facts.duration;
+    const struct recorder *recorder = &findings->recording->recorder;
+    bool needs_perf = recorder->works_inside || recorder->lacks_wall_clock;
     if (mostly_slept(findings))
         say_share(duration - busy_time(findings), duration,
                   "of the time, %s was waiting (blocked, or for a free core), which this graph "
-                  "does not show; --wall does",
-                  findings->recording->target);
+                  "does not show; %s",
+                  findings->recording->target,
+                  needs_perf ? "this recorder cannot measure that, but perf can" : "--wall does");
 }
 
 static void check_sample_count(const struct findings *findings)
@@ -122,6 +125,11 @@ static void check_losses(const struct findings *findings)
 static void check_truncation(const struct findings *findings)
 {
     unsigned copied = findings->recording->recorder.stack_size;
+    const char *too_deep = findings->recording->recorder.works_inside
+                               ? "they are deeper than the 64 KB that this recorder can copy; perf "
+                                 "can follow frame pointers further"
+                               : "they are deeper than the 64 KB that perf can copy; build with "
+                                 "-fno-omit-frame-pointer and use --call-graph fp";
     const struct {
         enum quality cause;
         const char *explanation;
@@ -129,8 +137,7 @@ static void check_truncation(const struct findings *findings)
         {QUALITY_CUT_STACK_COPY,
          copied < LARGEST_STACK_COPY
              ? "they are deeper than the part that is copied; use --call-graph dwarf,65528"
-             : "they are deeper than the 64 KB that perf can copy; build with "
-               "-fno-omit-frame-pointer and use --call-graph fp"},
+             : too_deep},
         {QUALITY_CUT_NO_RULE,
          copied ? "some code has neither unwind tables nor frame pointers; build it with "
                   "-fasynchronous-unwind-tables, or have a JIT compiler keep frame pointers"

@@ -82,6 +82,7 @@ struct recorder {
     void (*before_exec)(void); /* by prepare: for the workload to call; may be NULL */
     bool leaves_gaps;          /* by prepare: it watches for only part of the time */
     bool works_inside;         /* by prepare: it sees only the programs that load its library */
+    bool lacks_wall_clock;     /* by prepare: it cannot measure blocked time */
     unsigned frequency;        /* this and the next three by start */
     unsigned stack_size;
     bool user_only;         /* time in the kernel is not sampled */

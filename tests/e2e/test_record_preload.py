@@ -104,11 +104,19 @@ def test_programs_that_could_be_upset(scene):
     assert_took(folded(), 200, "work")
 
 
-@pytest.mark.parametrize("sanitizer, is_entered", [("address", True), ("thread", False)])
+@pytest.mark.parametrize("sanitizer, is_entered", [
+    ("address", True), ("address -static-libasan", True),
+    ("thread", False), ("thread -static-libtsan", False),
+])
 def test_programs_built_with_a_sanitizer_still_run(sanitizer, is_entered):
-    sanitized = program("known_shares.c", f"-fsanitize={sanitizer}")
+    sanitized = program("known_shares.c", *f"-fsanitize={sanitizer}".split())
     need(subprocess.run([sanitized, "1"]).returncode == 0, f"a working -fsanitize={sanitizer}")
     assert ("did not load" not in record(sanitized, 100).stderr) == is_entered
+
+
+def test_the_diagnosis_suggests_no_option_that_it_refuses():
+    stderr = record("sleep", "0.3").stderr
+    assert "was waiting" in stderr and "--wall" not in stderr
 
 
 def test_libraries_that_come_and_go():

@@ -48,6 +48,18 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return error;
 }
 
+/* These two are not exported, and serve only the writer. A sanitizer that is linked into the
+ * program would be called first, and dies of a thread that it did not see start. */
+int pthread_join(pthread_t thread, void **result)
+{
+    return original()->pthread_join(thread, result);
+}
+
+int pthread_detach(pthread_t thread)
+{
+    return original()->pthread_detach(thread);
+}
+
 /* ---- Masks: many programs block every signal in their workers ---- */
 
 static const sigset_t *sparing_ours(int how, const sigset_t *set, sigset_t *copy)
@@ -201,12 +213,20 @@ static unsigned number_in_environment(const char *name)
     return (unsigned)strtoul(getenv(name) ?: "", nullptr, 10);
 }
 
-/* It holds signals back until their stacks are gone, and dies of threads that it did not start. */
 extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
+
+/* It holds signals back until their stacks are gone, and dies of threads that it did not start.
+ * When gcc links it statically, it exports only the calls that it takes over. No other sanitizer
+ * takes over this one. */
+static bool has_thread_sanitizer(void)
+{
+    static const char call[] = "pthread_barrier_destroy";
+    return thread_sanitizer || dlsym(RTLD_DEFAULT, call) != dlsym(RTLD_NEXT, call);
+}
 
 __attribute__((constructor)) static void start(void)
 {
-    if (thread_sanitizer)
+    if (has_thread_sanitizer())
         return;
     int saved_errno = errno;
     host = (struct host){connection_open,

@@ -16,7 +16,7 @@
     apply(setuid) apply(seteuid) apply(setreuid) apply(setresuid) \
     apply(setgid) apply(setegid) apply(setregid) apply(setresgid) \
     apply(sigaction) apply(signal) apply(sigaltstack) \
-    apply(setgroups) apply(initgroups)
+    apply(setgroups) apply(initgroups) apply(pthread_join) apply(pthread_detach)
 /* clang-format on */
 
 #define POINTER_TO(name) typeof(name) *(name);
