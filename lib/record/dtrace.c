@@ -104,6 +104,7 @@ static struct error *prepare(struct recorder *recorder)
         return error_new("--call-graph: dtrace follows only frame pointers; build with "
                          "-fno-omit-frame-pointer");
     recorder->frequency = request->frequency ?: DEFAULT_FREQUENCY;
+    recorder->lacks_wall_clock = true;
     TRY(tool_init(&dtrace->tool, &dtrace_tool, recorder));
     static const char *const refused[] = {"-o", "-c", nullptr};
     return tool_refuse_arguments(&dtrace->tool, refused, "--save-raw FILE keeps what it prints");
@@ -115,8 +116,9 @@ static struct error *explain(struct tool *tool)
         const char *phrase, *explanation;
     } causes[] = {
         {"additional privileges", "dtrace needs root; use --sudo"},
-        {"translated processes",
-         "dtrace cannot work under Rosetta; start cflame natively, with `arch -arm64`"},
+        {"probes. System Integrity Protection is on",
+         "System Integrity Protection hides dtrace's probes; to lift that, run `csrutil enable "
+         "--without dtrace` in Recovery"},
         {"device not available",
          "the kernel's DTrace is not loaded; on FreeBSD: sudo kldload dtraceall"},
         {"does not match any probes", "dtrace has no profile probe for this rate: keep --freq at "

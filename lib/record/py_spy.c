@@ -32,6 +32,7 @@ struct spy {
     struct buffer said; /* on standard output, during this shift */
     pthread_t thread;
     bool has_thread, on_shift, ever_attached;
+    bool prints_frames;    /* its own, as it fails */
     struct error *failure; /* of the last shift */
     bool lacks_python;     /* that is the failure */
 };
@@ -57,10 +58,12 @@ static struct error *take_output(struct tool *tool, struct slice bytes,
     return nullptr;
 }
 
-/* RUST_BACKTRACE buries the reason for a failure under frames. */
-static bool take_log_line([[maybe_unused]] struct tool *tool, struct slice line)
+/* RUST_BACKTRACE buries the reason for a failure under frames, which come last. */
+static bool take_log_line(struct tool *tool, struct slice line)
 {
-    return line.data[0] != ' ' && !slice_starts_with(line, SLICE("Stack backtrace:"));
+    struct spy *spy = tool->recorder->state;
+    spy->prints_frames |= slice_starts_with(line, SLICE("Stack backtrace:"));
+    return !spy->prints_frames;
 }
 
 static const struct tool_kind py_spy_tool = {
@@ -71,9 +74,11 @@ static const struct tool_kind py_spy_tool = {
     .take_log_line = take_log_line,
 };
 
+/* Root is told only the system's error, unless py-spy finds itself in Docker with cgroups v1. */
 static bool was_denied(struct tool *tool)
 {
-    return tool_said(tool, "Permission Denied") || tool_said(tool, "requires root");
+    return tool_said(tool, "Permission Denied") || tool_said(tool, "requires root") ||
+           tool_said(tool, "Permission denied") || tool_said(tool, "Operation not permitted");
 }
 
 static bool found_no_python(struct tool *tool)
@@ -111,6 +116,7 @@ static struct error *begin_shift(struct spy *spy)
     words_split(&words, request->python.native ? "--native" : "");
 
     spy->said.size = 0;
+    spy->prints_frames = false;
     spy->tool.seems_ready = false;
     spy->client.ended = false;
     struct error *error = tool_start(&spy->tool, &words, &spy->on_shift);

@@ -102,6 +102,12 @@ def test_drops_are_reported(monkeypatch):
     assert "121 lost" in stderr and "of the samples were lost" in stderr
 
 
+def test_a_waiting_program_is_not_sent_to_wall(monkeypatch):
+    monkeypatch.setenv("DTRACE_REPLAY", os.devnull)
+    stderr = user.record("sleep", "0.3").stderr
+    assert "was waiting" in stderr and "--wall" not in stderr
+
+
 def test_frames_without_names_are_reported(monkeypatch):
     Path("addresses").write_text("S 7 7 w\n0x5634527c1237\n0x5634527c127d\n150\n")
     monkeypatch.setenv("DTRACE_REPLAY", "addresses")
@@ -117,7 +123,8 @@ def test_a_protected_program_is_explained(monkeypatch):
 @pytest.mark.parametrize("complaint, explanation", [
     ("failed to initialize dtrace: DTrace requires additional privileges", "use --sudo"),
     ("failed to initialize dtrace: DTrace device not available on system", "kldload dtraceall"),
-    ("DTrace cannot instrument translated processes", "Rosetta"),
+    ("probe description :::profile-997 does not match any probes. "
+     "System Integrity Protection is on", "hides dtrace's probes"),
     ("system integrity protection is on, some features will not be available", "csrutil"),
     ("something new", "It said: dtrace: something new"),
 ])

@@ -2,13 +2,14 @@
 
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from harness import PROGRAMS, run, share
-from recording import folded, myself, running, with_perf
+from recording import folded, myself, ordinary_user, root, running, with_perf
 from tmux import with_py_spy
 
 WORKERS = (sys.executable, "-S", PROGRAMS / "workers.py")
@@ -89,3 +90,13 @@ def test_what_cannot_work_is_named():
 def test_perf_suggests_it():
     result = run("cflame", "-o", "out.folded", "/usr/bin/python3", "-c", "sum(range(10_000_000))")
     assert "--recorder py-spy" in result.stderr
+
+
+def test_root_without_the_right_to_trace_is_told_so():
+    """As in a container. py-spy gives the reason only among the causes of its error."""
+    root()
+    with running(ordinary_user(), "sh", "-c", "echo ready; exec sleep 100") as process:
+        command = myself().command("--recorder", "py-spy", "--pid", process.pid)
+        result = subprocess.run(["setpriv", "--bounding-set", "-sys_ptrace", *command],
+                                env=with_py_spy(), capture_output=True, text=True)
+    assert result.returncode == 125 and "SYS_PTRACE" in result.stderr, result.stderr
