@@ -1,6 +1,8 @@
 /* From pprof's sample types and comments to a profile's facts. */
 #include "collapse/pprof/measure.h"
 
+#include <strings.h>
+
 #include "lib/base/clock.h"
 #include "lib/base/digits.h"
 
@@ -8,19 +10,43 @@ enum {
     MOST_SCALE = 19 /* decimal places that 64 bits can hold */
 };
 
-static const struct {
-    const char *name;
+struct known_unit {
+    const char *names[3]; /* in the singular */
     enum unit unit;
     uint64_t factor;
-} units[] = {
-    {"nanoseconds", UNIT_NANOSECONDS, 1},
-    {"microseconds", UNIT_NANOSECONDS, SECOND / 1000000},
-    {"milliseconds", UNIT_NANOSECONDS, SECOND / 1000},
-    {"seconds", UNIT_NANOSECONDS, SECOND},
-    {"bytes", UNIT_BYTES, 1},
-    {"kilobytes", UNIT_BYTES, 1 << 10},
-    {"megabytes", UNIT_BYTES, 1 << 20},
 };
+
+static const struct known_unit units[] = {
+    {{"nanosecond", "ns"}, UNIT_NANOSECONDS, 1},
+    {{"microsecond", "us", "μs"}, UNIT_NANOSECONDS, MICROSECOND},
+    {{"millisecond", "ms"}, UNIT_NANOSECONDS, MILLISECOND},
+    {{"second", "sec", "s"}, UNIT_NANOSECONDS, SECOND},
+    {{"hour", "hr"}, UNIT_NANOSECONDS, 3600 * SECOND},
+    {{"byte", "b"}, UNIT_BYTES, 1},
+    {{"kilobyte", "kbyte", "kb"}, UNIT_BYTES, UINT64_C(1) << 10},
+    {{"megabyte", "mbyte", "mb"}, UNIT_BYTES, UINT64_C(1) << 20},
+    {{"gigabyte", "gbyte", "gb"}, UNIT_BYTES, UINT64_C(1) << 30},
+    {{"terabyte", "tbyte", "tb"}, UNIT_BYTES, UINT64_C(1) << 40},
+    {{"petabyte", "pbyte", "pb"}, UNIT_BYTES, UINT64_C(1) << 50},
+};
+
+static bool is_spelling_of(struct slice text, const char *name)
+{
+    size_t size = strlen(name);
+    bool is_plural = size > 1 && text.size == size + 1 && (text.data[size] | ' ') == 's';
+    return (text.size == size || is_plural) && strncasecmp(text.data, name, size) == 0;
+}
+
+/* Returns NULL for a unit that is neither time nor memory. */
+static const struct known_unit *find_unit(struct pprof_source *source, const Pprof__ValueType *type)
+{
+    struct slice text = pprof_string(source, type->unit);
+    for (const struct known_unit *unit = units; unit < units + COUNT_OF(units); unit++)
+        for (size_t i = 0; i < COUNT_OF(unit->names) && unit->names[i]; i++)
+            if (is_spelling_of(text, unit->names[i]))
+                return unit;
+    return nullptr;
+}
 
 static struct slice type_name(struct pprof_source *source, size_t index)
 {
@@ -58,18 +84,13 @@ static void learn_type(struct pprof_source *source, struct pprof_measure *measur
     const Pprof__Profile *message = source->message;
     struct facts *facts = &source->profile->facts;
     struct slice type = type_name(source, measure->weight);
-    struct slice unit = pprof_string(source, message->sample_types[measure->weight]->unit);
+    const struct known_unit *unit = find_unit(source, message->sample_types[measure->weight]);
     profile_set_fact(source->profile, FACT_EVENT, type);
     facts->has_samples = measure->samples < message->n_sample_types;
     facts->wall_clock = slice_equal(type, SLICE("wall"));
     facts->unit = measure->weight == measure->samples ? UNIT_SAMPLES : UNIT_EVENTS;
-    measure->factor = 1;
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (slice_equal(unit, slice_of(units[i].name))) {
-            facts->unit = units[i].unit;
-            measure->factor = units[i].factor;
-        }
-    }
+    facts->unit = unit ? unit->unit : facts->unit;
+    measure->factor = unit ? unit->factor : 1;
 }
 
 static void learn_times(struct pprof_source *source)
@@ -78,9 +99,12 @@ static void learn_times(struct pprof_source *source)
     struct facts *facts = &source->profile->facts;
     facts->start = (uint64_t)MAX(message->start, 0);
     facts->duration = (uint64_t)MAX(message->duration, 0);
-    if (message->period > 0 && message->period_type &&
-        slice_equal(pprof_string(source, message->period_type->unit), SLICE("nanoseconds")))
-        facts->frequency = (uint32_t)((SECOND + (uint64_t)message->period / 2) / message->period);
+    const struct known_unit *unit =
+        message->period_type ? find_unit(source, message->period_type) : nullptr;
+    uint64_t period;
+    if (message->period > 0 && unit && unit->unit == UNIT_NANOSECONDS &&
+        !ckd_mul(&period, message->period, unit->factor))
+        facts->frequency = (uint32_t)((SECOND + period / 2) / period);
 }
 
 /* Returns `count` if it is not there. */

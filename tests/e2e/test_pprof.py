@@ -153,3 +153,19 @@ def test_a_recording_has_lines_and_the_programs_build_id():
     top = go("tool", "pprof", "-top", "-lines", "out.pb.gz")
     assert top.startswith(f"File: known_shares\nBuild ID: {build_id}\nType: cpu\n")
     assert re.search(r" main \S*known_shares\.c:\d+", top)
+
+
+@pytest.mark.parametrize("unit, flag", [
+    *((unit, "ns") for unit in "ns us Microseconds ms second SECS hours".split()),
+    *((unit, "B") for unit in "B kB megabytes GBytes".split()),
+])
+def test_units_are_spelt_as_pprof_allows(unit, flag):
+    def field(number, payload):
+        return bytes([number << 3 | 2, len(payload)]) + payload
+
+    strings = b"".join(field(6, text.encode()) for text in ("", "cost", unit, "work"))
+    Path("in.pb").write_bytes(
+        field(1, b"\x08\1\x10\2") + field(2, b"\x08\1\x10\7") + field(3, b"\x08\1\x38\1")
+        + field(4, b"\x08\1\x10\1" + field(4, b"\x08\1")) + field(5, b"\x08\1\x10\3") + strings
+    )
+    assert our_top("in.pb") == pprof_top("in.pb", f"-unit={flag}")
