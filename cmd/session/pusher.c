@@ -135,7 +135,8 @@ static struct error *push_parts(struct pusher *pusher, struct profile *profile,
 {
     struct pprof_encoder encoder;
     struct pprof_style style = {series->type, series->unit, .no_counts = true,
-                                .no_thread_labels = !pusher->settings->label_threads};
+                                .no_thread_labels = !pusher->settings->label_threads,
+                                .longest_string = PUSH_LONGEST_STRING};
     TRY(pprof_encoder_init(&encoder, profile, style));
     struct buffer part = {0};
     struct error *error = nullptr;

@@ -10,6 +10,7 @@ enum {
     PUSH_MOST_LABELS = 30,
     PUSH_LONGEST_LABEL_NAME = 1024,
     PUSH_LONGEST_LABEL_VALUE = 2048,
+    PUSH_LONGEST_STRING = 65535, /* the server cuts by bytes, and then refuses a split character */
 };
 
 /* Both are valid UTF-8. */

@@ -17,6 +17,7 @@ struct pprof_style {
     const char *type, *unit; /* of the weights; NULL names them after the profile's facts */
     bool no_counts;          /* the weight is the only value, even if sample counts are known */
     bool no_thread_labels;
+    size_t longest_string; /* a longer one keeps its start; 0 for no limit */
 };
 
 /* What becomes one of pprof's samples. */

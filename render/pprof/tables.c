@@ -29,7 +29,11 @@ uint32_t pprof_tables_string(struct pprof_tables *tables, struct slice text)
 {
     tables->scratch.size = 0;
     text_add_valid(&tables->scratch, text);
-    return interner_add(&tables->strings, buffer_slice(&tables->scratch));
+    struct slice valid = buffer_slice(&tables->scratch);
+    size_t size = MIN(valid.size, tables->encoder->style.longest_string ?: SIZE_MAX);
+    while (size < valid.size && (valid.data[size] & 0xc0) == 0x80) /* within a character */
+        size--;
+    return interner_add(&tables->strings, slice_take(valid, size));
 }
 
 static uint32_t import_string(struct pprof_tables *tables, string_id id)

@@ -55,6 +55,12 @@ def test_a_large_profile_is_split_within_the_limits(server, stacks, name_length)
     assert len({part.start // 10**6 for part in server.parts}) == len(server.parts)
 
 
+def test_a_name_is_cut_between_characters_before_the_server_cuts_it(server):
+    push(server, source="-", input=f"main;{'é' * 40000} 1\n")
+    assert ("é" * 32767).encode() in server.parts[0].pprof
+    assert ("é" * 32768).encode() not in server.parts[0].pprof
+
+
 @with_perf
 @pytest.mark.parametrize("options, name, kind", [([], "process_cpu", "cpu"),
                                                  (["--wall"], "wall", "wall")])
