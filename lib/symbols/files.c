@@ -53,11 +53,17 @@ char *perf_cache_folder(void)
 
 char *debuginfod_cache_folder(void)
 {
-    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH"), *caches = getenv("XDG_CACHE_HOME");
-    if (chosen)
+    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH") ?: "", *home = getenv("HOME") ?: "";
+    const char *caches = getenv("XDG_CACHE_HOME") ?: "";
+    if (*chosen)
         return memory_copy_string(chosen);
-    return caches ? memory_format("%s/debuginfod_client", caches)
-                  : memory_format("%s/.cache/debuginfod_client", getenv("HOME") ?: "");
+    char *older =
+        memory_format("%s/.debuginfod_client_cache", home); /* stays in use if it exists */
+    if (access(older, F_OK) == 0)
+        return older;
+    free(older);
+    return *caches ? memory_format("%s/debuginfod_client", caches)
+                   : memory_format("%s/.cache/debuginfod_client", home);
 }
 
 void unify_line_ends(struct buffer *text)

@@ -215,13 +215,15 @@ def test_exit_abandons_a_download_without_marking_the_file_as_missing(server):
         ("DEBUGINFOD_CACHE_PATH", "."),
         ("XDG_CACHE_HOME", "debuginfod_client"),
         ("HOME", ".cache/debuginfod_client"),
+        ("HOME", ".debuginfod_client_cache"),
     ],
 )
 def test_file_downloaded_earlier_is_used_at_once(server, monkeypatch, variable, folder):
     layers = Layers()
     layers.move_debug_info(f"{folder}/{layers.build_id}/debuginfo")
-    monkeypatch.delenv("DEBUGINFOD_CACHE_PATH")
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("DEBUGINFOD_CACHE_PATH", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", "")
+    monkeypatch.setenv("HOME", "/nonexistent")
     monkeypatch.setenv(variable, os.getcwd())
     assert layers.chains("--live") == LAYERS
     assert server.requests == []
