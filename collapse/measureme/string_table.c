@@ -5,8 +5,12 @@
 
 #include "lib/base/cursor.h"
 
-/* On a string with its references followed. Those count as bytes, which stops any cycle. */
-static const size_t most_bytes[] = {[STRING_LABEL] = 64 << 10, [STRING_WHOLE] = 16 << 20};
+/* Limits on a string with its references followed. Those count as bytes, which stops any cycle. */
+enum {
+    LONGEST_LABEL = 64 << 10,
+    LONGEST_WHOLE = 16 << 20,
+    MOST_REPEATS = 16, /* of all the file's strings, lest a few references stand for megabytes */
+};
 
 static struct measureme_mapping mapping_at(const struct string_table *table, uint32_t number)
 {
@@ -67,7 +71,9 @@ struct error *string_table_text(struct string_table *table, uint64_t address, en
 {
     struct cursor cursor = cursor_at(table, address);
     text->size = table->waiting.count = 0;
-    for (size_t seen = 0; seen <= most_bytes[part]; seen++) {
+    size_t most = part == STRING_LABEL ? 0 : MIN(MOST_REPEATS * table->strings.size, LONGEST_WHOLE);
+    most = MAX(most, LONGEST_LABEL);
+    for (size_t seen = 0; seen <= most; seen++) {
         uint8_t byte = cursor_u8(&cursor);
         uint64_t id =
             byte == MEASUREME_STRING_REFERENCE ? cursor_number(&cursor, table->id_size) : 0;
@@ -89,5 +95,5 @@ struct error *string_table_text(struct string_table *table, uint64_t address, en
     }
     return error_new("the string at address %" PRIu64 " refers to itself, or passes the limit of "
                      "%zu KiB",
-                     address, most_bytes[part] >> 10);
+                     address, most >> 10);
 }

@@ -5,13 +5,11 @@
 #include <setjmp.h>
 
 #include "lib/base/digits.h"
+#include "lib/profile/demangle_guard.h"
 
 enum {
     /* A few hundred bytes of back references can stand for gigabytes. */
     LONGEST_NAME = 1 << 20,
-    /* By itself libiberty refuses C++ symbols over 1 KiB, which templates often pass. Up to this
-     * size, its recursion fits a thread's stack. */
-    LONGEST_SAFE_SYMBOL = 8 << 10,
     RUST_HASH_DIGITS = 16,
 };
 
@@ -34,7 +32,8 @@ typedef int demangler(const char *symbol, int options, demangle_callbackref add,
 static int demangle_d(const char *symbol, int options, [[maybe_unused]] demangle_callbackref add,
                       void *sink)
 {
-    char *text = dlang_demangle(symbol, options);
+    char *text =
+        d_symbol_is_affordable(slice_of(symbol)) ? dlang_demangle(symbol, options) : nullptr;
     if (!text)
         return false;
     buffer_add_string(((struct sink *)sink)->out, text);
@@ -42,12 +41,29 @@ static int demangle_d(const char *symbol, int options, [[maybe_unused]] demangle
     return true;
 }
 
+static int demangle_cxx(const char *symbol, int options, demangle_callbackref add, void *sink)
+{
+    /* By itself libiberty refuses symbols over 1 KiB, which templates often pass. */
+    size_t size = strlen(symbol);
+    if (size > LONGEST_SAFE_SYMBOL || !cxx_symbol_is_affordable(slice_of(symbol)))
+        return false;
+    options |= DMGL_NO_RECURSE_LIMIT;
+
+    char rehearsal[LONGEST_SAFE_SYMBOL + 1];
+    if (cxx_hide_packs(memcpy(rehearsal, symbol, size + 1))) {
+        struct buffer *out = ((struct sink *)sink)->out;
+        size_t start = out->size;
+        cplus_demangle_v3_callback(rehearsal, options, add, sink);
+        out->size = start;
+    }
+    return cplus_demangle_v3_callback(symbol, options, add, sink);
+}
+
 static bool run_scheme(demangler *scheme, const char *symbol, struct sink *sink)
 {
     if (setjmp(sink->too_long))
         return false;
-    bool is_safe = scheme == cplus_demangle_v3_callback && strlen(symbol) <= LONGEST_SAFE_SYMBOL;
-    return scheme(symbol, is_safe ? DMGL_NO_RECURSE_LIMIT : DMGL_NO_OPTS, add_piece, sink);
+    return scheme(symbol, DMGL_NO_OPTS, add_piece, sink);
 }
 
 static bool try_scheme(demangler *scheme, struct buffer *out, struct slice symbol)
@@ -71,7 +87,7 @@ static bool try_mangled(struct buffer *out, struct slice symbol)
     switch (symbol.data[1]) {
     case 'Z': /* a legacy Rust name is also a valid C++ one, so Rust goes first */
         return try_scheme(rust_demangle_callback, out, symbol) ||
-               try_scheme(cplus_demangle_v3_callback, out, symbol);
+               try_scheme(demangle_cxx, out, symbol);
     case 'R':
         return try_scheme(rust_demangle_callback, out, symbol);
     case 'D':
