@@ -52,6 +52,7 @@ install-library: library
 	ln -sf $(SHARED_LIBRARY) '$(DESTDIR)$(PREFIX)/lib/$(SHARED_LINK)'
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/cflame/cflame.pc.in \
 		>'$(DESTDIR)$(PREFIX)/lib/pkgconfig/cflame.pc'
+	chmod 644 '$(DESTDIR)$(PREFIX)/lib/pkgconfig/cflame.pc'
 
 # What cflame puts into other programs: the sampler and its hooks for `--recorder preload`, and a
 # hook for perf. They have no sanitizers, since those programs have none. cflame looks for them at
