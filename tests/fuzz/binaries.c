@@ -84,7 +84,7 @@ static const char *make_binary(unsigned machine, struct slice code, struct slice
         Elf64_Ehdr header;
         Elf64_Phdr segment;
         Elf64_Shdr sections[6];
-        char names[64];
+        char names[60];
         uint32_t note[5];
         char code[CODE_SIZE];
     } head = {
@@ -109,6 +109,7 @@ static const char *make_binary(unsigned machine, struct slice code, struct slice
     memcpy(head.note, "\4\0\0\0\4\0\0\0\3\0\0\0GNU\0fuzz", sizeof head.note);
     head.sections[head.header.e_shnum++] = (Elf64_Shdr){
         .sh_type = SHT_NOTE, .sh_offset = offsetof(typeof(head), note), sizeof head.note};
+    static_assert(offsetof(typeof(head), code) + CODE_SIZE == sizeof head, "the data follows");
     memcpy(head.code, code.data, code.size);
     memcpy(head.names + 1, names.data, names.size);
     for (size_t name = 1; head.names[name]; name += strlen(head.names + name) + 1)
