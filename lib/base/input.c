@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/relay.h"
 #include "lib/base/system.h"
 
 void input_adopt(struct input *input, int fd, const char *name)
@@ -15,8 +16,10 @@ void input_adopt(struct input *input, int fd, const char *name)
     struct stat status;
     if (fstat(fd, &status) != 0)
         return;
-    if (S_ISFIFO(status.st_mode))
+    if (S_ISFIFO(status.st_mode)) {
         system_enlarge_pipe(fd);
+        input->relay = relay_new();
+    }
     off_t position = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
     if (position >= 0) {
         input->position = (uint64_t)position;
@@ -50,7 +53,7 @@ static void advance(struct input *input, size_t size)
 static struct error *read_descriptor(struct input *input, char *into, size_t size, size_t *got)
 {
     while (*got < size) {
-        ssize_t count = read(input->fd, into + *got, size - *got);
+        ssize_t count = relay_read(input->relay, input->fd, into + *got, size - *got);
         if (count == 0) {
             struct stat status;
             bool is_shorter = input->position < input->size && fstat(input->fd, &status) == 0 &&
@@ -142,5 +145,6 @@ void input_close(struct input *input)
         input->filter->close(input->filter);
     else
         close(input->fd);
+    relay_free(input->relay);
     buffer_deinit(&input->ahead);
 }

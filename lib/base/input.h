@@ -20,8 +20,9 @@ struct input_watcher {
 };
 
 struct input {
-    const char *name; /* for messages */
-    int fd;           /* -1 if there is a filter */
+    const char *name;    /* for messages */
+    int fd;              /* -1 if there is a filter */
+    struct relay *relay; /* for a pipe */
     struct input_filter *filter;
     struct input_watcher *watcher; /* may be NULL */
     uint64_t position;             /* of `fd` */
