@@ -11,6 +11,8 @@
 enum {
     /* A block stays in a core's own cache between being copied and being parsed. */
     USUAL_BLOCK_SIZE = 256 << 10,
+    /* A block's first stacks have no others to share their callers with, so it should hold many. */
+    MOST_BLOCK_SIZE = 4 << 20,
     /* No pipe or decompressor keeps more than this many busy. */
     MOST_PARSERS_FOR_A_STREAM = 4,
     LONGEST_QUOTE = 60,
@@ -217,6 +219,7 @@ struct error *text_read(const struct text_format *format, const void *context, s
     run.source = (struct block_source){
         .input = input,
         .block_size = options->block_size ?: USUAL_BLOCK_SIZE,
+        .most_block_size = options->block_size ?: MOST_BLOCK_SIZE,
         .most_lines = (size_t)4 * MOST_FRAMES, /* a frame may have lines of source beneath it */
         .last_boundary = format->last_boundary,
         .context = context,

@@ -112,6 +112,9 @@ static struct error *cut_block(struct block_source *source, struct block *block,
     block->text = slice_take(buffer_slice(storage), end);
     block->offset = source->offset;
     source->offset += end;
+    if (source->carried.size > source->block_size / TAIL_SHARE &&
+        source->block_size * 2 <= source->most_block_size)
+        source->block_size *= 2;
     return nullptr;
 }
 

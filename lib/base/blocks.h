@@ -16,7 +16,8 @@ typedef size_t boundary_finder(const void *context, struct slice text);
 struct block_source {
     struct input *input;
     size_t block_size;
-    size_t most_lines; /* in one record */
+    size_t most_block_size; /* long records make `block_size` grow, up to this */
+    size_t most_lines;      /* in one record */
     boundary_finder *last_boundary;
     const void *context;
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "collapse/reader.h"
+#include "lib/base/blocks.h"
+#include "lib/base/scan.h"
 #include "tests/support/profiles.h"
 
 extern const struct reader perf_text_reader, dtrace_reader, bpftrace_reader, folded_reader;
@@ -160,6 +162,37 @@ Test(text_blocks, a_file_that_shrinks_is_an_error)
     struct read_options options = {.threads = 2, .block_size = 1000};
     expect_failure(folded_reader.read(&input, &options, &profile), "shrank");
     profile_deinit(&profile);
+    input_close(&input);
+    fclose(file);
+}
+
+static size_t after_last_line([[maybe_unused]] const void *context, struct slice text)
+{
+    return scan_through_last(text, '\n');
+}
+
+Test(text_blocks, long_records_make_blocks_grow_to_a_limit)
+{
+    FILE *file = tmpfile();
+    for (int i = 0; i < 100; i++)
+        fprintf(file, "%0700d\n", i);
+    rewind(file);
+    struct input input;
+    input_adopt(&input, dup(fileno(file)), "text");
+    struct block_source source = {&input, 1000, 4000, 1, after_last_line};
+    blocks_init(&source);
+
+    struct block block = {0};
+    int lines = 0;
+    do {
+        expect_success(blocks_next(&source, &block));
+        for (struct slice rest = block.text; rest.size; lines++)
+            cr_assert_eq(strtol(slice_split(&rest, '\n').data, nullptr, 10), lines);
+    } while (block.text.size);
+    cr_assert_eq(lines, 100);
+    cr_assert_eq(source.block_size, 4000);
+    buffer_deinit(&block.storage);
+    blocks_deinit(&source);
     input_close(&input);
     fclose(file);
 }
