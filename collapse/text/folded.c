@@ -3,19 +3,18 @@
  * A name may end in a number too, so every line is read as having one count. Only if they all turn
  * out to have two is the first taken back out of the leaves' names. */
 #include "collapse/text/decimal.h"
+#include "collapse/text/frame_cache.h"
 #include "collapse/text/parser.h"
+#include "lib/base/byte_order_mark.h"
 #include "lib/base/scan.h"
 #include "lib/profile/names.h"
 #include "lib/profile/transform.h"
 
 enum {
-    /* A tree that passes the first gets room for the second. Unused room costs no memory, while
-     * each doubling would clear and copy all the nodes. */
-    MANY_NODES = 1 << 14,
-    AMPLE_NODES = 1 << 20,
+    BATCH_SIZE = 16
 };
 
-/* A caller in the previous line, whose text ends just before `end`. */
+/* A frame of the previous line, whose text and semicolon end just before `end`. */
 struct step {
     uint32_t end;
     node_id node;
@@ -23,7 +22,7 @@ struct step {
 
 struct folded_parser {
     struct text_parser base;
-    ARRAY(frame_id) frame_of; /* by the string id of a label */
+    struct frame_cache labels;
     struct slice previous;
     ARRAY(struct step) steps;
     bool saw_plain_line;
@@ -41,35 +40,59 @@ static frame_id add_frame(struct profile *profile, struct slice label)
     return profile_add_frame(profile, frame);
 }
 
-static frame_id frame_for(struct folded_parser *parser, struct slice label)
+static frame_id frame_for(struct folded_parser *parser, struct frame_key label)
 {
-    string_id id = profile_add_string(&parser->base.profile, label);
-    ARRAY_EXTEND(&parser->frame_of, (size_t)id + 1);
-    if (UNLIKELY(!parser->frame_of.items[id]))
-        parser->frame_of.items[id] = add_frame(&parser->base.profile, label);
-    return parser->frame_of.items[id];
+    const struct cached_frames *found = frame_cache_find(&parser->labels, label);
+    if (LIKELY(found))
+        return found->frames[0];
+    frame_id frame = add_frame(&parser->base.profile, label.head);
+    frame_cache_add(&parser->labels, label, &frame, 1);
+    return frame;
+}
+
+/* Takes the next few labels, which are at least one, and starts to fetch their frames. `*rest` is
+ * left with a NULL `data` after the last. */
+static size_t take_labels(const struct frame_cache *cache, struct slice *rest,
+                          struct frame_key labels[static BATCH_SIZE])
+{
+    size_t count = 0;
+    for (const char *end = slice_end(*rest); rest->data && count < BATCH_SIZE; count++) {
+        struct slice label = slice_split(rest, ';');
+        if (slice_end(label) == end)
+            rest->data = nullptr;
+        labels[count] = (struct frame_key){label, SLICE(""), hash_bytes(label)};
+        frame_cache_fetch_slot(cache, labels[count].hash);
+    }
+    for (size_t i = 0; i < count; i++)
+        frame_cache_fetch_entry(cache, labels[i].hash);
+    return count;
+}
+
+/* Drops the steps that `stack` does not share with the previous one, and returns the last left. */
+static struct step rejoin(struct folded_parser *parser, struct slice stack)
+{
+    size_t shared = scan_common_prefix(stack, parser->previous);
+    parser->previous = stack;
+    for (; parser->steps.count; parser->steps.count--)
+        if (parser->steps.items[parser->steps.count - 1].end <= shared)
+            return parser->steps.items[parser->steps.count - 1];
+    return (struct step){0, NODE_ROOT};
 }
 
 /* Lines are usually sorted, so most of a stack is the same as the last one's. */
 static node_id node_for(struct folded_parser *parser, struct slice stack)
 {
-    size_t shared = scan_common_prefix(stack, parser->previous);
-    parser->previous = stack;
-    while (parser->steps.count && parser->steps.items[parser->steps.count - 1].end > shared)
-        parser->steps.count--;
-    struct step step = {0, NODE_ROOT};
-    if (parser->steps.count)
-        step = parser->steps.items[parser->steps.count - 1];
-
-    for (struct slice rest = slice_skip(stack, step.end); stack.size;) {
-        struct slice label = slice_split(&rest, ';');
-        step.node = profile_child(&parser->base.profile, step.node, frame_for(parser, label));
-        if (slice_end(label) == slice_end(stack))
-            break;
-        step.end = (uint32_t)(rest.data - stack.data);
-        ARRAY_PUSH(&parser->steps, step);
-        if (UNLIKELY(parser->steps.count >= MOST_FRAMES) &&
-            !parser_check_depth(&parser->base, stack.data, parser->steps.count + 1))
+    struct step step = rejoin(parser, stack);
+    for (struct slice rest = slice_skip(stack, step.end); stack.size && rest.data;) {
+        struct frame_key labels[BATCH_SIZE];
+        size_t count = take_labels(&parser->labels, &rest, labels);
+        for (size_t i = 0; i < count; i++) {
+            step.node =
+                profile_child(&parser->base.profile, step.node, frame_for(parser, labels[i]));
+            step.end += (uint32_t)labels[i].head.size + 1;
+            ARRAY_PUSH(&parser->steps, step);
+        }
+        if (!parser_check_depth(&parser->base, stack.data, parser->steps.count))
             break;
     }
     return step.node;
@@ -139,10 +162,8 @@ static void parse_block(struct text_parser *base, struct slice block)
 {
     struct folded_parser *parser = (struct folded_parser *)base;
     parser->previous = SLICE("");
-    if (base->profile.tree.nodes.count > MANY_NODES)
-        ARRAY_RESERVE(&base->profile.tree.nodes, AMPLE_NODES);
     while (block.size && !base->error)
-        parse_line(parser, slice_split(&block, '\n'));
+        parse_line(parser, skip_byte_order_mark(slice_split(&block, '\n')));
 }
 
 static struct error *settle(struct text_parser **parsers, unsigned count,
@@ -157,7 +178,7 @@ static struct error *settle(struct text_parser **parsers, unsigned count,
 static void deinit_parser(struct text_parser *base)
 {
     struct folded_parser *parser = (struct folded_parser *)base;
-    ARRAY_FREE(&parser->frame_of);
+    frame_cache_deinit(&parser->labels);
     ARRAY_FREE(&parser->steps);
 }
 
@@ -224,7 +245,7 @@ static bool recognise_folded(struct slice head)
     if (memchr(head.data, '\0', MIN(head.size, 256)))
         return false;
     while (head.size) {
-        struct slice line = slice_split(&head, '\n');
+        struct slice line = skip_byte_order_mark(slice_split(&head, '\n'));
         struct decimal count;
         if (is_comment(line) || slice_trim(line).size == 0)
             continue;

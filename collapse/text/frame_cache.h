@@ -38,11 +38,11 @@ static inline void frame_cache_fetch_slot(const struct frame_cache *cache, uint3
 static inline void frame_cache_fetch_entry(const struct frame_cache *cache, uint32_t hash)
 {
     const struct id_slot *slot = id_table_slot(&cache->index, hash);
-    if (!slot || !slot->id)
+    if (!slot)
         return;
-    const char *entry = (const char *)(cache->words.items + slot->id - 1);
-    for (size_t line = 0; line < 3; line++)
-        __builtin_prefetch(entry + line * CACHE_LINE);
+    const char *entry = (const char *)(cache->words.items + slot->id);
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + CACHE_LINE);
 }
 
 /* Returns NULL if the key is not there. */

@@ -1,5 +1,6 @@
 /* Reads `perf script` output: finds its records, each a header and then the lines of a chain. */
 #include "collapse/text/perf_samples.h"
+#include "lib/base/byte_order_mark.h"
 #include "lib/base/digits.h"
 #include "lib/base/scan.h"
 
@@ -63,9 +64,9 @@ static struct slice take_chain(enum layout layout, struct slice *text)
         if (LIKELY(text->size == 0 || text->data[0] == '\n'))
             break;
         struct slice rest = *text;
-        struct slice line = slice_split(&rest, '\n');
+        struct slice line = skip_byte_order_mark(slice_split(&rest, '\n'));
         struct perf_header header;
-        bool is_blank = slice_trim(line).size == 0 && line.data[0] != '\t';
+        bool is_blank = slice_trim(line).size == 0 && !slice_starts_with(line, SLICE("\t"));
         if (is_blank || is_remark(line) || is_header(layout, line, &header))
             break;
         *text = rest;
@@ -107,7 +108,7 @@ static bool is_whole_header(struct slice line)
 /* Takes one record, or one line that starts none. */
 static void parse_record(struct perf_parser *parser, enum layout layout, struct slice *text)
 {
-    struct slice record = *text;
+    struct slice record = *text = skip_byte_order_mark(*text);
     struct slice line = slice_split(text, '\n');
     struct perf_sample sample = {0};
     if (slice_trim_start(line).size == 0)

@@ -9,6 +9,12 @@ enum {
     BATCH_SIZE = 32,
 };
 
+struct perf_location {
+    struct slice address, symbol, module; /* the last two are empty if unknown */
+    struct slice source;                  /* FILE:LINE, or whatever is in its place */
+    bool is_inlined;
+};
+
 bool perf_is_frame(struct slice line)
 {
     return slice_is_digits(slice_take_word(&line), 16);
@@ -37,7 +43,8 @@ static struct slice if_known(struct slice text)
     return slice_equal(text, SLICE("[unknown]")) ? SLICE("") : text;
 }
 
-struct perf_location perf_parse_location(struct slice lines)
+/* Splits a frame's line, and the one below it if that is there too. */
+static struct perf_location parse_location(struct slice lines)
 {
     struct slice text = slice_trim_end(slice_split(&lines, '\n'));
     struct perf_location location = {.module = SLICE("")};
@@ -150,41 +157,50 @@ static const struct cached_frames *frames_of_function(struct perf_frames *frames
     const struct cached_frames *found = frame_cache_find(&frames->functions, key);
     if (LIKELY(found))
         return found;
-    struct perf_location location = perf_parse_location(lines);
+    struct perf_location location = parse_location(lines);
     make_frames(frames, &location);
     return frame_cache_add(&frames->functions, key, frames->scratch.items, frames->scratch.count);
 }
 
 /* An address and a length nearly always tell lines apart, and take no branches to hash. */
-static uint32_t hash_call_site(struct slice lines)
+static struct frame_key call_site_key(struct slice lines)
 {
     uint64_t address = 0, middle = 0;
     if (LIKELY(lines.size > ADDRESS_END)) {
         memcpy(&address, lines.data + ADDRESS_END - sizeof address, sizeof address);
         memcpy(&middle, lines.data + lines.size / 2, sizeof middle);
     }
-    return hash_number(address + hash_number(middle + lines.size));
+    return (struct frame_key){lines, SLICE(""), hash_number(address + 31 * middle + lines.size)};
 }
 
-static const struct cached_frames *frames_of_call_site(struct perf_frames *frames,
-                                                       struct slice lines, uint32_t hash)
+/* Returns NULL unless the first line is a frame. Out of line, it leaves the callers' loop lean. */
+[[gnu::noinline]] static const struct cached_frames *
+frames_of_new_lines(struct perf_frames *frames, struct slice lines, bool is_leaf)
 {
-    struct frame_key key = {lines, SLICE(""), hash};
-    const struct cached_frames *found = frame_cache_find(&frames->call_sites, key);
-    if (LIKELY(found))
-        return found;
-    found = frames_of_function(frames, lines);
+    if (!has_usual_address(lines) && !perf_is_frame(lines))
+        return nullptr;
+    const struct cached_frames *found = frames_of_function(frames, lines);
+    struct frame_key key = call_site_key(lines);
     /* With so weak a hash, one line for each value keeps every search short. */
-    if (!frame_cache_has_hash(&frames->call_sites, hash))
+    if (!is_leaf && !frame_cache_has_hash(&frames->call_sites, key.hash))
         frame_cache_add(&frames->call_sites, key, found->frames, found->count);
     return found;
+}
+
+/* A leaf may be at any instruction, so its line seldom comes again. */
+static const struct cached_frames *frames_of_lines(struct perf_frames *frames, struct slice lines,
+                                                   bool is_leaf)
+{
+    const struct cached_frames *found =
+        is_leaf ? nullptr : frame_cache_find(&frames->call_sites, call_site_key(lines));
+    return LIKELY(found) ? found : frames_of_new_lines(frames, lines, is_leaf);
 }
 
 /* perf also calls a function inlined when only its debug name differs from its symbol. One that
  * really is has the same address as its caller. */
 static bool is_inlined_into(struct slice lines, struct slice callers)
 {
-    struct perf_location location = perf_parse_location(lines);
+    struct perf_location location = parse_location(lines);
     return location.is_inlined && slice_equal(location.address, slice_take_word(&callers));
 }
 
@@ -201,73 +217,63 @@ static struct chain_step rejoin(struct chain_trail *trail, node_id root, struct 
     return (struct chain_step){.node = root};
 }
 
-/* Takes a chain's frames from the outermost on, a few at a time. */
-struct chain_reader {
-    struct slice chain;
-    struct slice rest;     /* the lines not yet looked at */
-    const char *frame_end; /* of the next frame, whose source lines may have been passed */
-    bool skipped_lines;
+static void fetch_lines(const struct perf_frames *frames, const char *const *starts, size_t count,
+                        const char *end)
+{
+    for (size_t i = 0; i < count; end = starts[i++])
+        frame_cache_fetch_entry(&frames->call_sites,
+                                call_site_key(slice_between(starts[i], end)).hash);
+}
 
-    struct slice lines[BATCH_SIZE];
-    uint32_t hashes[BATCH_SIZE];
+/* Goes down a chain from its outermost frame. */
+struct descent {
+    struct slice chain;
+    const char *frame_end; /* of the next frame, whose source lines may have been passed */
+    struct chain_step step;
 };
 
-static size_t take_batch(struct perf_frames *frames, struct chain_reader *reader)
+static void take_line(struct perf_frames *frames, struct chain_trail *trail,
+                      struct descent *descent, const char *start)
 {
-    const char *starts[BATCH_SIZE], *end = reader->frame_end;
-    size_t line_count = scan_last_lines(reader->rest, starts, BATCH_SIZE), count = 0;
-    for (size_t i = 0; i < line_count; i++) {
-        struct slice lines = slice_between(starts[i], end);
-        if (UNLIKELY(!has_usual_address(lines)) && !perf_is_frame(lines)) {
-            if (lines.data[0] == ' ') /* the source of the frame above */
-                continue;
-            parser_skip(frames->parser, slice_split(&lines, '\n'));
-            reader->skipped_lines = true;
-        } else if (LIKELY(!frames->parser->options->no_inline) ||
-                   !is_inlined_into(lines, slice_between(end, slice_end(reader->chain)))) {
-            uint32_t hash = hash_call_site(lines);
-            frame_cache_fetch_slot(&frames->call_sites, hash);
-            reader->lines[count] = lines;
-            reader->hashes[count++] = hash;
-        }
-        end = starts[i];
+    struct slice chain = descent->chain, lines = slice_between(start, descent->frame_end);
+    const struct cached_frames *found = frames_of_lines(frames, lines, start == chain.data);
+    if (UNLIKELY(!found) && *start == ' ') /* the source of the frame above */
+        return;
+    descent->frame_end = start;
+    if (UNLIKELY(!found)) {
+        parser_skip(frames->parser, slice_split(&lines, '\n'));
+        trail->text = SLICE(""); /* so that the line is counted each time */
+        return;
     }
-    reader->frame_end = end;
-    reader->rest = slice_between(reader->rest.data, starts[line_count - 1]);
-    for (size_t i = 0; i < count; i++)
-        frame_cache_fetch_entry(&frames->call_sites, reader->hashes[i]);
-    return count;
+    if (UNLIKELY(frames->parser->options->no_inline) &&
+        is_inlined_into(lines, slice_between(slice_end(lines), slice_end(chain))))
+        return;
+
+    struct chain_step *step = &descent->step;
+    for (uint32_t i = 0; i < found->count; i++)
+        step->node = profile_child(frames->profile, step->node, found->frames[i]);
+    step->depth += found->count;
+    step->size = (size_t)(slice_end(chain) - start);
+    ARRAY_PUSH(&trail->steps, *step);
 }
 
 node_id perf_frames_follow(struct perf_frames *frames, struct chain_trail *trail, node_id root,
                            struct slice chain)
 {
-    struct chain_step step = rejoin(trail, root, chain);
-    struct chain_reader reader;
-    reader.chain = chain;
-    reader.rest = slice_take(chain, chain.size - step.size);
-    reader.frame_end = slice_end(reader.rest);
-    reader.skipped_lines = false;
-    while (reader.rest.size) {
-        size_t count = take_batch(frames, &reader);
-        for (size_t i = 0; i < count; i++) {
-            /* A leaf may be at any instruction, so its line seldom comes again. */
-            struct slice lines = reader.lines[i];
-            const struct cached_frames *found =
-                lines.data == chain.data ? frames_of_function(frames, lines)
-                                         : frames_of_call_site(frames, lines, reader.hashes[i]);
-            for (uint32_t j = 0; j < found->count; j++)
-                step.node = profile_child(frames->profile, step.node, found->frames[j]);
-            step.depth += found->count;
-            step.size = (size_t)(slice_end(chain) - lines.data);
-            ARRAY_PUSH(&trail->steps, step);
-        }
+    struct chain_step shared = rejoin(trail, root, chain);
+    struct slice rest = slice_take(chain, chain.size - shared.size);
+    struct descent descent = {chain, slice_end(rest), shared};
+    while (rest.size) {
+        const char *starts[BATCH_SIZE];
+        size_t count = scan_last_lines(rest, starts, BATCH_SIZE);
+        fetch_lines(frames, starts, count, slice_end(rest));
+        for (size_t i = 0; i < count; i++)
+            take_line(frames, trail, &descent, starts[i]);
+        rest = slice_between(rest.data, starts[count - 1]);
     }
-    if (UNLIKELY(step.depth > MOST_FRAMES))
-        parser_check_depth(frames->parser, chain.data, step.depth);
-    if (reader.skipped_lines) /* so that each unreadable line is counted */
-        trail->text = SLICE("");
-    return step.node;
+    if (UNLIKELY(descent.step.depth > MOST_FRAMES))
+        parser_check_depth(frames->parser, chain.data, descent.step.depth);
+    return descent.step.node;
 }
 
 void perf_frames_deinit(struct perf_frames *frames)

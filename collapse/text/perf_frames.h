@@ -41,12 +41,3 @@ void perf_frames_deinit(struct perf_frames *frames);
 
 /* Says whether the line starts with an address. */
 bool perf_is_frame(struct slice line);
-
-struct perf_location {
-    struct slice address, symbol, module; /* the last two are empty if unknown */
-    struct slice source;                  /* FILE:LINE, or whatever is in its place */
-    bool is_inlined;
-};
-
-/* Splits a frame's line, and the one below it if that is there too. */
-struct perf_location perf_parse_location(struct slice lines);

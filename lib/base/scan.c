@@ -11,10 +11,14 @@ enum {
     STEP = 2 * VECTOR_SIZE
 };
 
+static inline uint64_t join_masks(uint32_t low, uint32_t high)
+{
+    return low | (uint64_t)high << VECTOR_SIZE;
+}
+
 VECTOR_CODE static inline uint64_t find_in_step(const char *bytes, char byte)
 {
-    return vector_find(bytes, byte) | (uint64_t)vector_find(bytes + VECTOR_SIZE, byte)
-                                          << VECTOR_SIZE;
+    return join_masks(vector_find(bytes, byte), vector_find(bytes + VECTOR_SIZE, byte));
 }
 
 /* A vector loop stops at its answer or short of the end, and a byte loop finishes the job. */
@@ -42,10 +46,11 @@ size_t scan_common_prefix(struct slice a, struct slice b)
 VECTOR_CODE static size_t suffix_by_vectors(const char *a_end, const char *b_end, size_t most)
 {
     size_t size = 0;
-    for (; size + VECTOR_SIZE <= most; size += VECTOR_SIZE) {
-        uint32_t different = ~vector_equal(a_end - size - VECTOR_SIZE, b_end - size - VECTOR_SIZE);
-        if (different)
-            return size + (size_t)__builtin_clz(different);
+    for (; size + STEP <= most; size += STEP) {
+        uint32_t low = vector_equal(a_end - size - STEP, b_end - size - STEP);
+        uint32_t high = vector_equal(a_end - size - VECTOR_SIZE, b_end - size - VECTOR_SIZE);
+        if (~(low & high))
+            return size + (size_t)__builtin_clzll(~join_masks(low, high));
     }
     return size;
 }
@@ -63,10 +68,10 @@ VECTOR_CODE static size_t marked_by_vectors(struct slice text, char mark)
 {
     size_t at = 0;
     for (; at + STEP < text.size; at += STEP) {
-        uint64_t ends =
-            find_in_step(text.data + at, '\n') & ~find_in_step(text.data + at + 1, mark);
-        if (ends)
-            return at + (size_t)__builtin_ctzll(ends);
+        uint32_t low = vector_find_unless(text.data + at, '\n', mark);
+        uint32_t high = vector_find_unless(text.data + at + VECTOR_SIZE, '\n', mark);
+        if (low | high)
+            return at + (size_t)__builtin_ctzll(join_masks(low, high));
     }
     return at;
 }
@@ -106,15 +111,19 @@ size_t scan_through_last(struct slice text, char byte)
 VECTOR_CODE static size_t lines_by_vectors(struct slice *text, const char **starts, size_t most)
 {
     size_t count = 0, size = text->size;
-    for (; size >= STEP && count < most; size -= STEP) {
+    if (size < STEP)
+        return 0;
+    while (size && count < most) {
         const char *end = text->data + size;
-        uint64_t found = find_in_step(end - STEP, '\n');
+        size_t fresh = MIN(size, STEP); /* the last step overlaps the one before */
+        uint64_t found = find_in_step(end - fresh, '\n') << (STEP - fresh);
         do {
             int after = __builtin_clzll(found | 1);
             starts[count] = end - after;
             count += found != 0;
             found &= UINT64_MAX >> 1 >> after;
         } while (UNLIKELY(found) && count < most);
+        size -= fresh;
     }
     text->size = size;
     return count;

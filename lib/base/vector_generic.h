@@ -42,3 +42,9 @@ static inline uint32_t vector_find(const char *bytes, char byte)
     half_vector wanted = (half_vector){0} + byte;
     return half_vector_equal(halves[0], wanted) | half_vector_equal(halves[1], wanted) << 16;
 }
+
+/* Finds `byte` where `next` does not follow it, for which it reads one byte more. */
+static inline uint32_t vector_find_unless(const char *bytes, char byte, char next)
+{
+    return vector_find(bytes, byte) & ~vector_find(bytes + 1, next);
+}

@@ -24,8 +24,19 @@ VECTOR_CODE static inline uint32_t vector_equal(const char *a, const char *b)
                                                             _mm256_loadu_si256((const void *)b)));
 }
 
+VECTOR_CODE static inline __m256i vector_match(const char *bytes, char byte)
+{
+    return _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(byte));
+}
+
 VECTOR_CODE static inline uint32_t vector_find(const char *bytes, char byte)
 {
+    return (uint32_t)_mm256_movemask_epi8(vector_match(bytes, byte));
+}
+
+/* Finds `byte` where `next` does not follow it, for which it reads one byte more. */
+VECTOR_CODE static inline uint32_t vector_find_unless(const char *bytes, char byte, char next)
+{
     return (uint32_t)_mm256_movemask_epi8(
-        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(byte)));
+        _mm256_andnot_si256(vector_match(bytes + 1, next), vector_match(bytes, byte)));
 }

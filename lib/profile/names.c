@@ -55,11 +55,11 @@ static struct slice without_arguments(struct slice name)
 /* Takes the buffer. */
 static string_id add_name(struct profile *profile, struct buffer *name)
 {
-    for (size_t i = 0; i < name->size; i++) {
-        if (name->data[i] == ';')
-            name->data[i] = ':';
-        else if (name->data[i] == '\n' || name->data[i] == '\r')
-            name->data[i] = ' ';
+    /* With no branch and no pointer to read again, the compiler takes many bytes at a step. */
+    char *bytes = name->data;
+    for (size_t i = 0, size = name->size; i < size; i++) {
+        char byte = bytes[i] == ';' ? (char)':' : bytes[i];
+        bytes[i] = (byte == '\n') | (byte == '\r') ? (char)' ' : byte;
     }
     string_id id = profile_add_string(profile, buffer_slice(name));
     buffer_deinit(name);
