@@ -51,11 +51,19 @@ static bool precedes_descendants(struct slice later_label, struct slice label)
            slice_starts_with(later_label, label);
 }
 
+/* Goes on through only children, which have no siblings to take turns with. */
 static void enter(struct folder *folder, struct open_row *open)
 {
-    buffer_add(&folder->path, label_of(folder, open->row));
-    buffer_add_byte(&folder->path, ';');
-    open->next_child = open->row + 1;
+    const struct outline_row *rows = folder->outline.rows;
+    uint32_t row = open->row, end = rows[row].end;
+    for (;; write_line(folder, ++row)) {
+        buffer_add(&folder->path, label_of(folder, row));
+        buffer_add_byte(&folder->path, ';');
+        if (rows[row + 1].end != end || row + 2 == end)
+            break;
+    }
+    open->row = row;
+    open->next_child = row + 1;
 }
 
 /* `parent` is the place in `open` of the row whose children are being written. The rows above it

@@ -28,6 +28,7 @@ struct node {
 struct call_tree {
     ARRAY(struct node) nodes;
     struct id_table later_children; /* most nodes have one child, which needs no hashing */
+    node_id unindexed;              /* if not 0, the nodes from here on are not in that table yet */
     struct tally total;
     bool too_many_nodes, too_heavy; /* a limit was passed, and the tree is no longer true */
 };
@@ -65,6 +66,11 @@ static inline node_id call_tree_child(struct call_tree *tree, node_id parent, ui
         return first;
     return call_tree_other_child(tree, parent, label);
 }
+
+/* Adds the nodes of `from`, without their weights, and with `labels[label]` for each label; no two
+ * may become the same. Returns each node's new id, in an array that the caller frees. */
+node_id *call_tree_graft(struct call_tree *tree, const struct call_tree *from,
+                         const uint32_t *labels);
 
 /* Counts stacks that end at `node`. */
 static inline void call_tree_add(struct call_tree *tree, node_id node, struct tally tally)

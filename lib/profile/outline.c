@@ -30,33 +30,95 @@ static void sort_descending(struct pending *items, size_t count)
     }
 }
 
-/* Makes a row from the nodes on top of the stack, and puts their children in their place. */
-static void add_row(struct outline *outline, const struct profile *profile,
-                    const struct catalog *catalog, pending_stack *stack, pending_stack *children)
-{
-    const struct node *nodes = profile->tree.nodes.items;
-    struct pending first = stack->items[stack->count - 1];
-    uint32_t index = outline->count++;
-    struct outline_row row = {.entry = first.entry, .parent = first.parent, .end = index + 1};
-    row.depth = index ? outline->rows[first.parent].depth + 1 : 0;
+struct builder {
+    struct outline *outline;
+    const struct profile *profile;
+    const uint32_t *entry_of;
+    pending_stack stack, children;
+};
 
-    children->count = 0;
-    while (stack->count && stack->items[stack->count - 1].parent == first.parent &&
-           stack->items[stack->count - 1].entry == first.entry) {
-        node_id node = stack->items[--stack->count].node;
-        tally_add(&row.self, nodes[node].self);
-        if (outline->baseline)
-            tally_add(&outline->baseline[index], profile_baseline(profile, node));
-        if (outline->row_of)
-            outline->row_of[node] = index;
-        for (node_id child = nodes[node].first_child; child; child = nodes[child].next_sibling)
-            ARRAY_PUSH(children,
-                       (struct pending){index, catalog->entry_of[nodes[child].label], child});
+/* Ends the last row, and those above it that are below `parent`. */
+static void close_rows(struct outline *outline, uint32_t parent)
+{
+    for (uint32_t row = outline->count - 1; row != parent; row = outline->rows[row].parent)
+        outline->rows[row].end = outline->count;
+}
+
+static inline void open_row(struct outline *outline, uint32_t parent, uint32_t entry)
+{
+    outline->rows[outline->count++] =
+        (struct outline_row){entry, parent, .depth = outline->rows[parent].depth + 1};
+}
+
+/* Counts a node in the last row. */
+static inline void count_node(const struct builder *builder, node_id node)
+{
+    struct outline *outline = builder->outline;
+    uint32_t row = outline->count - 1;
+    tally_add(&outline->rows[row].self, builder->profile->tree.nodes.items[node].self);
+    if (outline->baseline)
+        tally_add(&outline->baseline[row], profile_baseline(builder->profile, node));
+    if (outline->row_of)
+        outline->row_of[node] = row;
+}
+
+/* Most nodes are an only child, which has no others to be ordered or merged with. Gives those below
+ * `node` their rows, and returns the last one, which is yet to be counted. */
+static node_id follow_only_children(const struct builder *builder, node_id node)
+{
+    const struct node *nodes = builder->profile->tree.nodes.items;
+    struct outline *outline = builder->outline;
+    for (node_id child; (child = nodes[node].first_child) && !nodes[child].next_sibling;
+         node = child) {
+        count_node(builder, node);
+        open_row(outline, outline->count - 1, builder->entry_of[nodes[child].label]);
     }
-    outline->rows[index] = row;
+    return node;
+}
+
+/* Counts a node in the last row, and adds its children to those of that row. */
+static void take_node(struct builder *builder, node_id node)
+{
+    const struct node *nodes = builder->profile->tree.nodes.items;
+    count_node(builder, node);
+    for (node_id child = nodes[node].first_child; child; child = nodes[child].next_sibling)
+        ARRAY_PUSH(&builder->children,
+                   (struct pending){builder->outline->count - 1,
+                                    builder->entry_of[nodes[child].label], child});
+}
+
+static void stack_children(struct builder *builder)
+{
+    pending_stack *children = &builder->children;
     sort_descending(children->items, children->count);
     for (size_t i = 0; i < children->count; i++)
-        ARRAY_PUSH(stack, children->items[i]);
+        ARRAY_PUSH(&builder->stack, children->items[i]);
+    children->count = 0;
+}
+
+static bool next_shares_row(const pending_stack *stack, struct pending pending)
+{
+    return stack->count && stack->items[stack->count - 1].parent == pending.parent &&
+           stack->items[stack->count - 1].entry == pending.entry;
+}
+
+static void add_rows(struct builder *builder)
+{
+    struct outline *outline = builder->outline;
+    pending_stack *stack = &builder->stack;
+    outline->rows[outline->count++] = (struct outline_row){0};
+    take_node(builder, NODE_ROOT);
+    for (stack_children(builder); stack->count; stack_children(builder)) {
+        struct pending first = stack->items[--stack->count];
+        close_rows(outline, first.parent);
+        open_row(outline, first.parent, first.entry);
+        bool is_alone = !next_shares_row(stack, first);
+        take_node(builder, is_alone ? follow_only_children(builder, first.node) : first.node);
+        while (next_shares_row(stack, first))
+            take_node(builder, stack->items[--stack->count].node);
+    }
+    close_rows(outline, 0);
+    outline->rows[0].end = outline->count;
 }
 
 void outline_init(struct outline *outline, const struct profile *profile,
@@ -69,17 +131,10 @@ void outline_init(struct outline *outline, const struct profile *profile,
             profile->facts.differential ? memory_zeroed(most, sizeof(struct tally)) : nullptr,
         .row_of = profile->timeline.count ? memory_new(most, sizeof(uint32_t)) : nullptr,
     };
-    pending_stack stack = {0}, children = {0};
-    ARRAY_PUSH(&stack, (struct pending){.node = NODE_ROOT});
-    while (stack.count)
-        add_row(outline, profile, catalog, &stack, &children);
-    ARRAY_FREE(&stack);
-    ARRAY_FREE(&children);
-
-    for (uint32_t i = outline->count - 1; i > 0; i--) {
-        struct outline_row *parent = &outline->rows[outline->rows[i].parent];
-        parent->end = MAX(parent->end, outline->rows[i].end);
-    }
+    struct builder builder = {outline, profile, catalog->entry_of};
+    add_rows(&builder);
+    ARRAY_FREE(&builder.stack);
+    ARRAY_FREE(&builder.children);
 }
 
 void outline_deinit(struct outline *outline)
@@ -87,15 +142,4 @@ void outline_deinit(struct outline *outline)
     free(outline->rows);
     free(outline->baseline);
     free(outline->row_of);
-}
-
-uint64_t *outline_totals(const struct outline *outline, bool of_baseline)
-{
-    uint64_t *totals = memory_zeroed(outline->count, sizeof *totals);
-    for (uint32_t i = outline->count; i-- > 0;) {
-        totals[i] += of_baseline ? outline->baseline[i].weight : outline->rows[i].self.weight;
-        if (i)
-            totals[outline->rows[i].parent] += totals[i];
-    }
-    return totals;
 }

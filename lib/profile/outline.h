@@ -28,6 +28,3 @@ struct outline {
 void outline_init(struct outline *outline, const struct profile *profile,
                   const struct catalog *catalog);
 void outline_deinit(struct outline *outline);
-
-/* Returns each row's weight with that of its descendants, in an array that the caller frees. */
-uint64_t *outline_totals(const struct outline *outline, bool of_baseline);
