@@ -14,22 +14,36 @@ struct scopes {
     size_t class_start, own_start;
 };
 
-static bool is_one_of(char byte, const char *set)
+static inline bool is_one_of(char byte, const char *set)
 {
-    return byte && strchr(set, byte);
+    bool found = false;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(set); i++)
+        found |= byte == set[i];
+    return found;
+}
+
+/* As slice_find(). Most names lack even the needle's last byte, which is far quicker to learn. */
+static const char *find(struct slice text, struct slice needle)
+{
+    const char *last = memchr(text.data, slice_end(needle)[-1], text.size);
+    if (!last)
+        return nullptr;
+    size_t end = (size_t)(last + 1 - text.data);
+    return slice_find(slice_skip(text, end - MIN(end, needle.size)), needle);
 }
 
 /* "work (app.py:12)", "work /srv/app.js:12:3" and "py::work:/srv/app.py" all name "work". */
 static struct slice without_location(struct slice name)
 {
     static const char *const starts[] = {" file:", " node:", " /", ":/"};
-    const char *place = slice_find(name, SLICE(" ("));
+    const char *place = find(name, SLICE(" ("));
     struct slice bracket = slice_between(place ?: slice_end(name), slice_end(name));
     if (!slice_ends_with(bracket, SLICE(")")) ||
-        !(slice_find(bracket, SLICE(".")) || slice_find(bracket, SLICE(">:"))))
+        !(find(bracket, SLICE(".")) || find(bracket, SLICE(">:"))))
         place = nullptr;
     for (size_t i = 0; i < COUNT_OF(starts) && !place; i++)
-        place = slice_find(name, slice_of(starts[i]));
+        place = find(name, slice_of(starts[i]));
     return place && place > name.data ? slice_between(name.data, place) : name;
 }
 
@@ -37,8 +51,8 @@ static struct slice without_location(struct slice name)
 static struct slice without_return_type(struct slice name)
 {
     struct slice method = name, type = slice_split(&method, ' ');
-    bool is_method = slice_find(method, SLICE(".")) && !slice_find(method, SLICE(" "));
-    return is_method && !slice_find(type, SLICE("<")) ? method : name;
+    bool is_method = find(method, SLICE(".")) && !find(method, SLICE(" "));
+    return is_method && !find(type, SLICE("<")) ? method : name;
 }
 
 /* The size of the bracketed group that starts `text`, or all of `text` if it never closes. */
@@ -84,7 +98,7 @@ static struct slice implementing_type(struct slice group)
            slice_strip_prefix(&type, SLICE("dyn ")) || slice_strip_prefix(&type, SLICE("<")))
         continue;
     if (type.size && is_one_of(type.data[0], "([") &&
-        slice_find(slice_take(type, group_size(type)), SLICE("::")))
+        find(slice_take(type, group_size(type)), SLICE("::")))
         return type.data[0] == '(' ? SLICE("(…)") : SLICE("[…]");
     size_t size = 0;
     while (size < type.size && !is_one_of(type.data[size], "<> "))
@@ -99,7 +113,20 @@ static size_t separator_size(struct slice rest, bool dotted)
     return rest.data[0] == '`' || rest.data[0] == '/' || (dotted && rest.data[0] == '.');
 }
 
-/* The size of the next piece: a group, an operator that could be taken for one, or a byte. */
+/* The size of the first byte and of those after it that can start nothing of note. */
+static size_t plain_size(struct slice rest)
+{
+    static const bool is_notable[UINT8_MAX + 1] = {
+        [':'] = true, ['`'] = true, ['/'] = true, ['.'] = true, [' '] = true,
+        ['<'] = true, ['('] = true, ['['] = true, ['{'] = true, ['o'] = true,
+    };
+    size_t size = 1;
+    while (rest.data[0] != ' ' && size < rest.size && !is_notable[(uint8_t)rest.data[size]])
+        size++;
+    return size;
+}
+
+/* The size of the next piece: a group, an operator that could be taken for one, or plain bytes. */
 static size_t piece_size(struct slice rest)
 {
     static const char *const symbols[] = {"<=>", "<<=", ">>=", "<<",     ">>",
@@ -110,7 +137,7 @@ static size_t piece_size(struct slice rest)
         for (size_t i = 0; i < COUNT_OF(symbols); i++)
             if (slice_strip_prefix(&after, slice_of(symbols[i])))
                 return rest.size - after.size;
-    return is_one_of(rest.data[0], "<([{") ? group_size(rest) : 1;
+    return is_one_of(rest.data[0], "<([{") ? group_size(rest) : plain_size(rest);
 }
 
 /* Java and Python have names that look like Rust's "::<T>". */
@@ -161,7 +188,7 @@ void label_forms_set(struct label_forms *forms, struct slice label, struct slice
     add_form(forms, name);
 
     struct scopes scopes = {0};
-    bool dotted = !slice_find(name, SLICE("::"));
+    bool dotted = !find(name, SLICE("::"));
     forms->storage.size = 0;
     if (dotted)
         name = without_return_type(name);

@@ -15,7 +15,9 @@
 
 enum {
     /* Parts are packed in parallel, and keep XML parsers under their limits on one run of text. */
-    PART_SIZE = 256 << 10,
+    LARGEST_PART = 256 << 10,
+    SMALLEST_PART = 32 << 10,
+    FEWEST_PARTS = 8, /* of a block that is large enough */
     COMPRESSION_LEVEL = 1,
 };
 
@@ -62,7 +64,7 @@ struct slice svg_block_find(struct slice pairs, const char *name)
 struct packing {
     struct slice block;
     struct buffer *parts;
-    size_t count;
+    size_t count, part_size;
     atomic_size_t next;
 };
 
@@ -72,10 +74,11 @@ static void pack_parts(void *context, [[maybe_unused]] unsigned worker)
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
     if (!compressor)
         memory_exhausted();
-    size_t bound = libdeflate_zlib_compress_bound(compressor, PART_SIZE);
+    size_t bound = libdeflate_zlib_compress_bound(compressor, packing->part_size);
     uint8_t *deflated = memory_new(bound, 1);
     for (size_t i; (i = packing->next++) < packing->count;) {
-        struct slice part = slice_take(slice_skip(packing->block, i * PART_SIZE), PART_SIZE);
+        struct slice part =
+            slice_take(slice_skip(packing->block, i * packing->part_size), packing->part_size);
         size_t size = libdeflate_zlib_compress(compressor, part.data, part.size, deflated, bound);
         size_t room = size / 3 * 4 + 8;
         struct buffer *text = &packing->parts[i];
@@ -94,7 +97,9 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
 {
     if (block.size > SVG_BLOCK_LIMIT)
         return too_large();
-    struct packing packing = {.block = block, .count = (block.size + PART_SIZE - 1) / PART_SIZE};
+    size_t part_size = MIN(MAX(howmany(block.size, FEWEST_PARTS), SMALLEST_PART), LARGEST_PART);
+    struct packing packing = {block, .count = howmany(block.size, part_size),
+                              .part_size = part_size};
     packing.parts = memory_zeroed(packing.count, sizeof *packing.parts);
     workers_run((unsigned)MAX(MIN(threads, packing.count), 1), pack_parts, &packing);
 
