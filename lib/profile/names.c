@@ -150,6 +150,8 @@ static string_id name_of_v8_code(struct profile *profile, struct slice symbol)
     if (!slice_is_one_of(kind, tiered, COUNT_OF(tiered)))
         return 0;
 
+    if (slice_starts_with(rest, SLICE("o+")) || slice_starts_with(rest, SLICE("o*")))
+        rest = slice_skip(rest, 1); /* compiled to take over in the middle of a loop */
     if (rest.size && strchr("~^+*", rest.data[0])) {
         rest = slice_skip(rest, 1);
         slice_strip_prefix(&rest, SLICE("'")); /* specialised for one closure */
