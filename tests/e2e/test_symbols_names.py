@@ -70,7 +70,7 @@ def test_rust_agrees_with_llvm():
 
 @pytest.mark.parametrize("compiler, version", [("g++", 5), ("g++", 4), ("clang++", 5)])
 def test_split_dwarf_agrees_with_whole(compiler, version):
-    flags = [compiler, "-O2", f"-gdwarf-{version}", PROGRAMS / "inlined.cc"]
+    flags = [compiler, "-std=gnu++23", "-O2", f"-gdwarf-{version}", PROGRAMS / "inlined.cc"]
     tool(*flags, "-gsplit-dwarf", "-c")
     tool(compiler, "inlined.o", "-o", "split")
     assert Path("inlined.dwo").exists()

@@ -37,10 +37,9 @@ def test_a_stack_reaches_its_root(tmp_path, place, pattern):
 @pytest.mark.parametrize("linker", ["bfd", "lld", "mold"])
 def test_a_stub_has_its_caller(tmp_path, linker):
     need(shutil.which(f"ld.{linker}"), linker)
-    stacks = stacks_of(record(tmp_path, [awkward(f"-fuse-ld={linker}"), "stubs"]))
-    assert_whole(stacks, "call_stubs")
-    in_stubs = share_matching(stacks, r";(labs|strlen)@plt")
-    assert share_matching(stacks, r"_start;.*;main;call_stubs;(labs|strlen)@plt") == in_stubs > 0
+    stacks = stacks_of(record(tmp_path, [awkward(f"-fuse-ld={linker}"), "stub"]))
+    assert_whole(stacks, "stop_in_stub")
+    assert share_matching(stacks, r"_start;.*;main;stop_in_stub;labs@plt;.*restore_table;burn") > 70
 
 
 @pytest.mark.parametrize(

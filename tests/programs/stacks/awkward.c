@@ -1,9 +1,11 @@
 /* Spends its time where stacks are hard to unwind. Usage: awkward PLACE [ARGUMENT...] */
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,11 +22,31 @@ APART static void burn(void)
             sink++;
 }
 
-APART static void call_stubs(void)
+/* On some CPUs no interrupt ever lands in a stub, so one is made to fault on its table of
+ * addresses. Until that is readable again, no other stub or global variable can be used. */
+static thread_local struct {
+    typeof(mprotect) *protect;
+    void *page;
+    size_t size;
+} table;
+
+static void restore_table(int number)
 {
-    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
-        for (int i = 0; i < 500000; i++)
-            sink += labs(i) + (unsigned long)strlen((const char *)&sink + 7);
+    table.protect(table.page, table.size, PROT_READ | PROT_WRITE);
+    burn();
+    sink += number;
+}
+
+APART static void stop_in_stub(void)
+{
+    const ElfW(Dyn) *entry = _r_debug.r_map->l_ld;
+    while (entry->d_tag != DT_PLTGOT)
+        entry++;
+    uintptr_t start = entry->d_un.d_ptr, page = start & -(uintptr_t)getpagesize();
+    table = (typeof(table)){dlsym(RTLD_DEFAULT, "mprotect"), (void *)page, start + 256 - page};
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = restore_table}, nullptr);
+    table.protect(table.page, table.size, PROT_NONE);
+    sink = labs(-2);
 }
 
 APART static void read_clock(void)
@@ -94,8 +116,8 @@ int main(int count, char **arguments)
 {
     const char *place = count > 1 ? arguments[1] : "";
     pthread_t thread;
-    if (strcmp(place, "stubs") == 0) {
-        call_stubs();
+    if (strcmp(place, "stub") == 0) {
+        stop_in_stub();
     } else if (strcmp(place, "vdso") == 0) {
         read_clock();
     } else if (strcmp(place, "signal") == 0) {
