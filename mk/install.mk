@@ -35,8 +35,11 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=cflame-$(VERSION)/ -o $(BUILD)/cflame-$(VERSION).tar.gz HEAD
 
+# A file of each library whose code is inside the commands.
+BUILT_IN = $(filter /%.a,$(OWN_LIBS)) /usr/include/libiberty/demangle.h /usr/include/xxhash.h
+
 deb: all
 	@scripts/missing --explain command:dpkg-shlibdeps:dpkg-dev
 	rm -rf $(BUILD)/deb
 	$(MAKE) -s install DESTDIR='$(abspath $(BUILD))/deb/debian/cflame' PREFIX=/usr
-	scripts/package-deb $(BUILD)/deb $(VERSION) $(BUILD)
+	scripts/package-deb $(BUILD)/deb $(VERSION) $(BUILD) $(BUILT_IN)

@@ -26,7 +26,7 @@ def output_of(*command, **options):
 def make(*arguments):
     environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
     return output_of("make", "-s", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *arguments,
-                     env=environment)
+                     env=environment, umask=0o077)
 
 
 def options_in_help(command):
@@ -136,6 +136,7 @@ def test_an_installation_works_and_uninstall_removes_only_it():
     (prefix / "bin" / "other").touch()
     make("install", f"DESTDIR={stage}", "PREFIX=/opt/tools")
     assert_works(prefix)
+    assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
     assert (prefix / "share" / "man" / "man1" / "cflame-diff.1").exists()
 
     make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/tools")
@@ -151,3 +152,8 @@ def test_the_debian_package_names_its_libraries_and_works():
     assert "libc6" in depends and "libdw1" in depends
     output_of("dpkg-deb", "--extract", package, "root")
     assert_works(Path("root/usr").resolve())
+    assert Path("root/usr/share/doc/cflame/notices/libiberty-dev").stat().st_size
+
+    binaries = [*Path("root/usr/bin").iterdir(), *Path("root/usr/lib").rglob("*.so*")]
+    linking = output_of("readelf", "--dynamic", *binaries)
+    assert not re.search(r"RPATH|RUNPATH|libgcc_s|libstdc|libatomic", linking)
