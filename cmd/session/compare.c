@@ -64,10 +64,11 @@ static struct error *add_run(const struct pipeline *pipeline, struct comparison 
     return error;
 }
 
-static bool is_directory(const char *path)
+static bool is_folder_of_runs(const char *path)
 {
     struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+           !read_is_perf_folder(path);
 }
 
 static int is_not_hidden(const struct dirent *entry)
@@ -78,7 +79,7 @@ static int is_not_hidden(const struct dirent *entry)
 static struct error *add_side(const struct pipeline *pipeline, struct comparison *comparison,
                               enum side side, const char *path)
 {
-    if (!is_directory(path))
+    if (!is_folder_of_runs(path))
         return add_run(pipeline, comparison, side, path);
 
     struct dirent **entries;
@@ -89,7 +90,7 @@ static struct error *add_side(const struct pipeline *pipeline, struct comparison
     const char *slash = slice_ends_with(slice_of(path), SLICE("/")) ? "" : "/";
     for (int i = 0; i < count; i++) {
         char *file = memory_format("%s%s%s", path, slash, entries[i]->d_name);
-        if (!error && !is_directory(file))
+        if (!error && !is_folder_of_runs(file))
             error = add_run(pipeline, comparison, side, file);
         free(file);
         free(entries[i]);
@@ -206,7 +207,7 @@ struct error *compare_read(const struct pipeline *pipeline, struct comparison *c
     comparison->settings.by_line = pipeline->render.labels.lines;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         comparison->settings.names[side] = operands->items[side];
-        comparison->settings.only_noise &= !is_directory(operands->items[side]);
+        comparison->settings.only_noise &= !is_folder_of_runs(operands->items[side]);
     }
     TRY(add_sides(pipeline, comparison));
     warn_of_lost_samples(comparison);

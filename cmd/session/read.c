@@ -141,12 +141,31 @@ static struct error *read_file(const struct reading *reading, const char *path,
     return error;
 }
 
+static bool folder_has(const char *folder, const char *name)
+{
+    char *path = memory_format("%s/%s", folder, name);
+    bool has = access(path, F_OK) == 0;
+    free(path);
+    return has;
+}
+
+bool read_is_perf_folder(const char *path)
+{
+    return strcmp(path, "-") != 0 && folder_has(path, "data") &&
+           (folder_has(path, "data.0") || folder_has(path, "kcore_dir"));
+}
+
 struct error *read_files(const struct reading *reading, const char *const *paths, size_t count,
                          struct profile *profile)
 {
     if (count == 0)
         return read_file(reading, "-", profile);
-    for (size_t i = 0; i < count; i++)
-        TRY(read_file(reading, paths[i], profile));
+    for (size_t i = 0; i < count; i++) {
+        /* Its "data" leads the reader to the rest. */
+        char *inside = read_is_perf_folder(paths[i]) ? memory_format("%s/data", paths[i]) : nullptr;
+        struct error *error = read_file(reading, inside ?: paths[i], profile);
+        free(inside);
+        TRY(error);
+    }
     return nullptr;
 }

@@ -13,3 +13,6 @@ struct reading {
  * standard input. */
 [[nodiscard]] struct error *read_files(const struct reading *reading, const char *const *paths,
                                        size_t count, struct profile *profile);
+
+/* Says whether `path` is one recording that perf wrote as a folder, with --threads or --kcore. */
+bool read_is_perf_folder(const char *path);
