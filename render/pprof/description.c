@@ -12,7 +12,10 @@ enum {
 bool pprof_has_counts(const struct pprof_encoder *encoder)
 {
     const struct facts *facts = &encoder->profile->facts;
-    return facts->has_samples && facts->unit != UNIT_SAMPLES && !encoder->style.no_counts;
+    /* Sums over several runs would mislead beside the mean weight of one. */
+    bool of_one_run = facts->runs == 0 || (facts->runs == 1 && facts->baseline_runs == 1);
+    return facts->has_samples && of_one_run && facts->unit != UNIT_SAMPLES &&
+           !encoder->style.no_counts;
 }
 
 static const char *type_of(const struct profile *profile)

@@ -14,7 +14,7 @@ static struct pprof_place place_row(struct pprof_encoder *encoder, struct outlin
     frame_id id = encoder->catalog.entries.items[row.entry].frame;
     const struct frame *frame = profile_frame(encoder->profile, id);
     struct pprof_place place = encoder->places[row.parent];
-    if (frame->kind == FRAME_THREAD && row.parent == 0)
+    if (frame->thread && row.parent == 0) /* those of a comparison are only names */
         return (struct pprof_place){.thread = frame->thread};
     if (frame->kind != FRAME_INLINED || encoder->profile->facts.reversed)
         place = (struct pprof_place){NODE_ROOT, place.location ? row.parent : 0, place.thread};

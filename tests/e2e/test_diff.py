@@ -94,6 +94,13 @@ def test_a_saved_comparison_of_runs_can_be_weighed_by_samples(options):
     assert saved == folded("--weight=samples", *arguments)
 
 
+def test_pprof_gets_no_sums_of_samples_beside_the_means():
+    run("cflame-diff", runs("a", [10, 12]), runs("b", [20, 22]), "-o", "diff.pb.gz")
+    result = run("cflame-collapse", "--weight=samples", "diff.pb.gz")
+    assert result.stdout == "shop;main;work 11000000 21000000\n"
+    assert "no sample counts" in result.stderr
+
+
 def looks(path):
     """The fills in each box of a picture: its own, and then that of its bar if it has one."""
     boxes = re.findall(r"<g><title>(\w+) .*?</title>(.*)", Path(path).read_text())
