@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "lib/base/byte_order_mark.h"
-#include "lib/base/input.h"
+#include "lib/base/decode.h"
 
 #define PALETTE_MAP "palette.map"
 
@@ -45,16 +45,17 @@ static struct error *for_each_line(struct scene *scene, const char *path, line_h
     struct input input;
     TRY(input_open(&input, path));
     struct slice text = SLICE("");
-    struct error *error = input_peek(&input, LARGEST_FILE + 1, &text);
+    struct error *error = input_decode(&input) ?: input_peek(&input, LARGEST_FILE + 1, &text);
     if (!error && text.size > LARGEST_FILE)
         error = error_new("%s passes the limit of 64 MiB", path);
     struct slice rest = arena_copy(&scene->texts, text);
     input_close(&input);
 
-    slice_strip_prefix(&rest, BYTE_ORDER_MARK);
     for (size_t number = 1; !error && rest.size; number++) {
-        struct slice line = slice_trim(slice_split(&rest, '\n'));
-        if (line.size)
+        struct slice line = slice_trim(skip_byte_order_mark(slice_split(&rest, '\n')));
+        if (memchr(line.data, '\r', line.size))
+            error = error_new("%s: line %zu ends in a carriage return alone", path, number);
+        else if (line.size)
             error = error_context(handle(scene, line, context), "%s: line %zu", path, number);
     }
     return error;

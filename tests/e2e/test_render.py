@@ -247,6 +247,15 @@ def test_open_hands_the_finished_file_to_the_browser():
     assert "cannot run ./absent" in result.stderr
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_attributes_as_an_editor_saves_them(encoding):
+    Path("attributes").write_text("größe\ttitle=found\r\n", encoding=encoding)
+    assert "<title>found</title>" in draw("größe 1\n", "--nameattr", "attributes")
+    Path("attributes").write_text("a\ttitle=x\rb\ttitle=y\r", encoding=encoding)
+    refused = run("cflame-render", "--nameattr", "attributes", input="a 1\n", status=2)
+    assert "carriage return" in refused.stderr
+
+
 def test_version_1_files_stay_readable_at_any_detail():
     graph = (DATA / "svg" / "version-1.svg").read_text()
     assert fold(graph) == (
