@@ -177,6 +177,16 @@ static inline cflame_string cflame_intern_once_(cflame_string *kept, const char 
 #define CFLAME_JOIN_(a, b) a##b
 #define CFLAME_UNIQUE_(number) CFLAME_JOIN_(cflame_scope_, number)
 
+/* Under -Wpedantic, clang 22 objects to __COUNTER__, which every compiler has. */
+#if defined(__clang__) && __clang_major__ >= 22
+#define CFLAME_ALLOW_COUNTER_                                                                      \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
+#define CFLAME_END_ALLOW_ _Pragma("clang diagnostic pop")
+#else
+#define CFLAME_ALLOW_COUNTER_
+#define CFLAME_END_ALLOW_
+#endif
+
 /* In the macros, text must be a constant, such as a literal or __func__. While nothing is recorded
  * they cost one test, and do not evaluate `value` or the arguments. */
 
@@ -189,7 +199,8 @@ static inline cflame_string cflame_intern_once_(cflame_string *kept, const char 
     })
 
 /* A span of the kind "span", from here until the block is left in any way but longjmp(). */
-#define CFLAME_SCOPE(label) CFLAME_NAMED_SCOPE(CFLAME_UNIQUE_(__COUNTER__), label)
+#define CFLAME_SCOPE(label)                                                                        \
+    CFLAME_ALLOW_COUNTER_ CFLAME_NAMED_SCOPE(CFLAME_UNIQUE_(__COUNTER__), label) CFLAME_END_ALLOW_
 
 /* The same, as the struct cflame_span `variable`, which can be given arguments or ended early. */
 #define CFLAME_NAMED_SCOPE(variable, label)                                                        \

@@ -73,6 +73,14 @@ def test_compiled_away_they_need_no_library():
     assert b"cache miss" not in executable.read_bytes()
 
 
+@pytest.mark.parametrize("compiler", ["gcc -xc -std=c99", "clang -xc -std=c99",
+                                      "g++ -xc++ -std=c++11", "clang++ -xc++ -std=c++11"])
+def test_the_header_suits_older_standards(compiler):
+    source = '#include <cflame.h>\nint main(void) { CFLAME_SCOPE("a"); CFLAME_SCOPE("b"); }\n'
+    subprocess.run([*compiler.split(), *STRICT, *HEADERS, "-fsyntax-only", "-"], input=source,
+                   text=True, check=True)
+
+
 def test_guards_in_cplusplus():
     subprocess.run([program("spans_guards.cc", *SHARED)], check=True)
     assert calls("out") == {"main": 1, "main;fail": 1, "main;catch": 1}
