@@ -240,8 +240,8 @@ void screen_show(const struct canvas *canvas)
 
 void screen_wake(void)
 {
-    [[maybe_unused]] ssize_t rung =
-        write(screen.bell[1], "!", 1); /* if it is full, it has rung already */
+    /* If it is full, it has rung already. */
+    [[maybe_unused]] ssize_t rung = write(screen.bell[1], "!", 1);
 }
 
 void screen_wait(uint64_t timeout)
