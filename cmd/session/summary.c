@@ -35,6 +35,8 @@ struct findings findings_of(const struct recording *recording, struct profile *p
     struct facts *facts = &profile->facts;
     struct tally total = profile->tree.total;
     struct findings findings = {recording, .samples = total.samples};
+    snprintf(findings.event, sizeof findings.event, "%.*s",
+             SLICE_ARGS(profile_fact(profile, FACT_EVENT)));
     if (facts->unit == UNIT_NANOSECONDS)
         findings.sampled_time = total.weight - facts->quality[QUALITY_OFF_CPU];
     else if (!recording->request.event)
@@ -70,7 +72,8 @@ static void add_times(struct buffer *line, const struct findings *findings)
         return;
     }
     if (!findings->measures_time) {
-        buffer_format(line, " of %s", findings->recording->request.event);
+        buffer_format(line, " of %s",
+                      *findings->event ? findings->event : findings->recording->request.event);
         if (!used)
             return;
     }

@@ -8,6 +8,7 @@ struct findings {
     const struct recording *recording;
     struct facts facts;
     uint64_t samples;
+    char event[128]; /* the one that was kept, of those asked for */
     bool measures_time;
     uint64_t sampled_time; /* nanoseconds on a CPU, if it measures time */
     bool hides_python;     /* much of it is an interpreter whose functions do not show */

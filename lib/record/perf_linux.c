@@ -82,6 +82,9 @@ static bool take_log_line(struct tool *tool, struct slice line)
     bool acknowledged = slice_equal(line, SLICE("ack"));
     tool->seems_ready |= acknowledged;
     tool->signed_off |= slice_starts_with(line, SLICE("[ perf record: Captured and wrote"));
+    if (slice_starts_with(line, SLICE("Failure to open event "))) /* newer versions carry on */
+        tool->recorder->warning =
+            "perf could not open one of the events, and recorded only the others; -v shows which";
     perf->prints_usage |= slice_starts_with(slice_trim(line), SLICE("Usage: perf"));
     return !acknowledged && !perf->prints_usage && !is_about_kallsyms(line);
 }
@@ -264,6 +267,7 @@ static struct error *start(struct recorder *recorder)
         perf_trimmer_deinit(&perf->trimmer);
         perf_trimmer_init(&perf->trimmer);
         perf->prints_usage = false;
+        recorder->warning = nullptr;
         word_list words = {0};
         add_arguments(recorder, &words);
         bool started;

@@ -145,6 +145,15 @@ def test_another_event():
     assert 90 < sum(weight for stack, weight in folded().items() if "descend" in stack) < 130
 
 
+def test_an_event_that_perf_drops_is_not_claimed():
+    """As perf 7.2 does with an event that the machine lacks."""
+    dropping = with_perf_as("echo \"Failure to open event 'cycles'\" >&2; "
+                            'exec perf $(echo "$@" | sed s/=cycles,/=/)')
+    stderr = myself().record("-e", "cycles,page-faults", shapes(), "deep", 400, 0,
+                             env=dropping).stderr
+    assert re.search("samples? of page-faults", stderr) and "could not open one of the" in stderr
+
+
 def test_recorder_arguments_come_last():
     result = myself().record("-v", "--recorder-arg=--freq=101", shapes(), "threads", 1, 200000)
     assert re.search(r"perf record .* --freq=101\n", result.stderr)
