@@ -44,52 +44,29 @@ static function_id function_at(const struct function_table *table, node_id node)
     return table->function_of[table->profile->tree.nodes.items[node].label];
 }
 
-/* Returns the function that the stacks through `node` count towards, or 0. */
-typedef function_id node_creditor(const struct function_table *table, node_id node,
-                                  function_id subject);
-
-/* Returns each function's sum, in an array that the caller frees. A node counts only if none of its
- * callers has counted towards the same function. */
-static struct tally *sum_once(const struct function_table *table, node_creditor *creditor,
-                              function_id subject)
+/* `accounts` says, by node, what the stacks through it count towards; 0 is nothing. Returns the sum
+ * of each of the `count` accounts, in an array that the caller frees. A node counts only if none of
+ * its callers has counted towards the same account. */
+static struct tally *sum_once(const struct function_table *table, const uint32_t *accounts,
+                              size_t count)
 {
     const struct node *nodes = table->profile->tree.nodes.items;
-    struct tally *sums = memory_zeroed(table->functions.count, sizeof *sums);
-    uint32_t *on_stack = memory_zeroed(table->functions.count, sizeof *on_stack);
+    struct tally *sums = memory_zeroed(count, sizeof *sums);
+    uint32_t *on_stack = memory_zeroed(count, sizeof *on_stack);
     for (node_id node = nodes[NODE_ROOT].first_child; node != NODE_ROOT;) {
-        function_id function = creditor(table, node, subject);
-        if (on_stack[function]++ == 0 && function)
-            tally_add(&sums[function], table->node_totals[node]);
+        uint32_t account = accounts[node];
+        if (account && on_stack[account]++ == 0)
+            tally_add(&sums[account], table->node_totals[node]);
 
         node_id next = nodes[node].first_child;
         for (; !next && node != NODE_ROOT; node = nodes[node].parent) {
-            on_stack[creditor(table, node, subject)]--;
+            on_stack[accounts[node]] -= accounts[node] != 0;
             next = nodes[node].next_sibling;
         }
         node = next;
     }
     free(on_stack);
     return sums;
-}
-
-static function_id credit_itself(const struct function_table *table, node_id node,
-                                 [[maybe_unused]] function_id subject)
-{
-    return function_at(table, node);
-}
-
-static function_id credit_caller(const struct function_table *table, node_id node,
-                                 function_id callee)
-{
-    node_id parent = table->profile->tree.nodes.items[node].parent;
-    return function_at(table, node) == callee ? function_at(table, parent) : 0;
-}
-
-static function_id credit_callee(const struct function_table *table, node_id node,
-                                 function_id caller)
-{
-    node_id parent = table->profile->tree.nodes.items[node].parent;
-    return function_at(table, parent) == caller ? function_at(table, node) : 0;
 }
 
 void function_table_init(struct function_table *table, const struct profile *profile, bool by_line)
@@ -101,17 +78,20 @@ void function_table_init(struct function_table *table, const struct profile *pro
     catalog_init(&table->catalog, profile, SAME_FUNCTION, (struct label_style){.lines = by_line});
     list_functions(table);
 
+    function_id *by_node = memory_new(profile->tree.nodes.count, sizeof *by_node);
     for (node_id id = (node_id)profile->tree.nodes.count; id-- > 0;) {
+        by_node[id] = function_at(table, id);
         const struct node *node = &profile->tree.nodes.items[id];
-        tally_add(&table->functions.items[function_at(table, id)].self, node->self);
+        tally_add(&table->functions.items[by_node[id]].self, node->self);
         tally_add(&table->node_totals[id], node->self);
         if (id != NODE_ROOT)
             tally_add(&table->node_totals[node->parent], table->node_totals[id]);
     }
-    struct tally *totals = sum_once(table, credit_itself, 0);
+    struct tally *totals = sum_once(table, by_node, table->functions.count);
     for (size_t id = 0; id < table->functions.count; id++)
         table->functions.items[id].total = totals[id];
     free(totals);
+    free(by_node);
 }
 
 void function_table_deinit(struct function_table *table)
@@ -128,24 +108,17 @@ static int compare_ranked(const void *left, const void *right)
     return COMPARE(b->tally.weight, a->tally.weight) ?: COMPARE(a->function, b->function);
 }
 
-/* Frees `tallies`, which has one for each function. */
-static function_ranking rank(const struct function_table *table, struct tally *tallies)
-{
-    function_ranking ranking = {0};
-    for (function_id id = 1; id < table->functions.count; id++)
-        if (tallies[id].weight)
-            ARRAY_PUSH(&ranking, (struct ranked_function){id, tallies[id]});
-    ARRAY_SORT(&ranking, compare_ranked);
-    free(tallies);
-    return ranking;
-}
-
 static function_ranking rank_by(const struct function_table *table, bool self)
 {
-    struct tally *tallies = memory_new(table->functions.count, sizeof *tallies);
-    for (size_t id = 0; id < table->functions.count; id++)
-        tallies[id] = self ? table->functions.items[id].self : table->functions.items[id].total;
-    return rank(table, tallies);
+    function_ranking ranking = {0};
+    for (function_id id = 1; id < table->functions.count; id++) {
+        const struct function *function = &table->functions.items[id];
+        struct tally tally = self ? function->self : function->total;
+        if (tally.weight)
+            ARRAY_PUSH(&ranking, (struct ranked_function){id, tally});
+    }
+    ARRAY_SORT(&ranking, compare_ranked);
+    return ranking;
 }
 
 function_ranking functions_by_self(const struct function_table *table)
@@ -158,12 +131,55 @@ function_ranking functions_by_total(const struct function_table *table)
     return rank_by(table, false);
 }
 
-function_ranking function_callers(const struct function_table *table, function_id function)
+struct call {
+    function_id caller, callee;
+};
+
+/* Numbers the distinct calls to and from the subjects. Returns each node's number, or 0. */
+static uint32_t *number_calls(const struct function_table *table, const bool *subjects,
+                              struct interner *numbers)
 {
-    return rank(table, sum_once(table, credit_caller, function));
+    const struct call_tree *tree = &table->profile->tree;
+    uint32_t *by_node = memory_zeroed(tree->nodes.count, sizeof *by_node);
+    for (node_id id = 1; id < tree->nodes.count; id++) {
+        struct call call = {function_at(table, tree->nodes.items[id].parent),
+                            function_at(table, id)};
+        if ((subjects[call.caller] || subjects[call.callee]) && call.caller && call.callee)
+            by_node[id] = interner_add(numbers, KEY_OF(call));
+    }
+    return by_node;
 }
 
-function_ranking function_callees(const struct function_table *table, function_id function)
+struct function_calls *function_calls_new(const struct function_table *table, const bool *subjects)
 {
-    return rank(table, sum_once(table, credit_callee, function));
+    struct interner numbers = {0};
+    uint32_t *by_node = number_calls(table, subjects, &numbers);
+    struct tally *sums = sum_once(table, by_node, interner_count(&numbers));
+
+    struct function_calls *calls = memory_zeroed(table->functions.count, sizeof *calls);
+    for (uint32_t number = 1; number < interner_count(&numbers); number++) {
+        const struct call *call = (const void *)interner_key(&numbers, number).data;
+        struct tally sum = sums[number];
+        if (sum.weight && subjects[call->callee])
+            ARRAY_PUSH(&calls[call->callee].callers, (struct ranked_function){call->caller, sum});
+        if (sum.weight && subjects[call->caller])
+            ARRAY_PUSH(&calls[call->caller].callees, (struct ranked_function){call->callee, sum});
+    }
+    for (size_t id = 0; id < table->functions.count; id++) {
+        ARRAY_SORT(&calls[id].callers, compare_ranked);
+        ARRAY_SORT(&calls[id].callees, compare_ranked);
+    }
+    free(sums);
+    free(by_node);
+    interner_deinit(&numbers);
+    return calls;
+}
+
+void function_calls_free(const struct function_table *table, struct function_calls *calls)
+{
+    for (size_t id = 0; calls && id < table->functions.count; id++) {
+        ARRAY_FREE(&calls[id].callers);
+        ARRAY_FREE(&calls[id].callees);
+    }
+    free(calls);
 }

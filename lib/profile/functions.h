@@ -42,5 +42,13 @@ function_ranking functions_by_self(const struct function_table *table);
 function_ranking functions_by_total(const struct function_table *table);
 
 /* The weight is that of the stacks in which the one calls the other directly. */
-function_ranking function_callers(const struct function_table *table, function_id function);
-function_ranking function_callees(const struct function_table *table, function_id function);
+struct function_calls {
+    function_ranking callers, callees;
+};
+
+/* Returns an array by function id, filled in for those that `subjects`, by function id, chooses.
+ * It takes one walk of the tree, however many they are. */
+struct function_calls *function_calls_new(const struct function_table *table, const bool *subjects);
+
+/* Takes nullptr too. */
+void function_calls_free(const struct function_table *table, struct function_calls *calls);

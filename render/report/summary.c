@@ -108,6 +108,11 @@ static struct error *find_matches(struct summary *summary, struct pattern *patte
         if (matches)
             ARRAY_PUSH(&summary->matches, ranked);
     }
+    bool *shown = memory_zeroed(summary->table.functions.count, sizeof *shown);
+    for (size_t i = 0; i < MIN(summary->matches.count, report_rows(summary->options)); i++)
+        shown[summary->matches.items[i].function] = true;
+    summary->calls = function_calls_new(&summary->table, shown);
+    free(shown);
     return nullptr;
 }
 
@@ -131,6 +136,7 @@ void summary_deinit(struct summary *summary)
 {
     stack_list_deinit(&summary->apart);
     stack_list_deinit(&summary->merged);
+    function_calls_free(&summary->table, summary->calls);
     ARRAY_FREE(&summary->matches);
     ARRAY_FREE(&summary->by_total);
     ARRAY_FREE(&summary->by_self);

@@ -39,9 +39,10 @@ struct summary {
 
     struct function_table table;
     function_ranking by_self, by_total;
-    function_ranking matches; /* of --callers, by total */
-    struct stack_list merged; /* with threads of one name as one */
-    struct stack_list apart;  /* only with --stacks */
+    function_ranking matches;     /* of --callers, by total */
+    struct function_calls *calls; /* of the matches that are shown */
+    struct stack_list merged;     /* with threads of one name as one */
+    struct stack_list apart;      /* only with --stacks */
 };
 
 /* Call summary_deinit() whether or not this works. */

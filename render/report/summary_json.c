@@ -98,7 +98,6 @@ static void add_functions(const struct summary *summary, struct json *json)
     json_close_array(json);
 }
 
-/* Frees the ranking. */
 static void add_neighbours(const struct summary *summary, struct json *json, const char *key,
                            function_ranking ranking)
 {
@@ -109,7 +108,6 @@ static void add_neighbours(const struct summary *summary, struct json *json, con
         json_close_object(json);
     }
     json_close_array(json);
-    ARRAY_FREE(&ranking);
 }
 
 static void add_matches(const struct summary *summary, struct json *json)
@@ -120,8 +118,8 @@ static void add_matches(const struct summary *summary, struct json *json)
         function_id id = summary->matches.items[i].function;
         open_function(summary, json, id);
         add_costs(summary, json, id);
-        add_neighbours(summary, json, "callers", function_callers(&summary->table, id));
-        add_neighbours(summary, json, "callees", function_callees(&summary->table, id));
+        add_neighbours(summary, json, "callers", summary->calls[id].callers);
+        add_neighbours(summary, json, "callees", summary->calls[id].callees);
         json_close_object(json);
     }
     json_close_array(json);

@@ -229,7 +229,6 @@ static void list_hottest(const struct summary *summary, struct page *page)
     page_close_table(page);
 }
 
-/* Frees the ranking. */
 static void add_neighbour_rows(const struct summary *summary, struct page *page, const char *role,
                                function_ranking ranking, uint64_t whole)
 {
@@ -244,7 +243,6 @@ static void add_neighbour_rows(const struct summary *summary, struct page *page,
             page_cell(page);
         page_say(page_cell(page), "and %zu more", ranking.count - rows);
     }
-    ARRAY_FREE(&ranking);
 }
 
 static void list_calls(const struct summary *summary, struct page *page, function_id id)
@@ -265,11 +263,11 @@ static void list_calls(const struct summary *summary, struct page *page, functio
 
     uint64_t whole = function->total.weight;
     page_open_table(page, columns, COUNT_OF(columns));
-    add_neighbour_rows(summary, page, "Called by", function_callers(&summary->table, id), whole);
+    add_neighbour_rows(summary, page, "Called by", summary->calls[id].callers, whole);
     page_say(page_cell(page), "In itself");
     add_weight_cells(page, function->self.weight, whole);
     add_function_cells(summary, page, id);
-    add_neighbour_rows(summary, page, "Calls", function_callees(&summary->table, id), whole);
+    add_neighbour_rows(summary, page, "Calls", summary->calls[id].callees, whole);
     page_close_table(page);
 }
 

@@ -1,8 +1,6 @@
 /* Summing, ordering and moving through a table of functions. */
 #include "render/terminal/table.h"
 
-#include "lib/base/workers.h"
-
 enum {
     WHEEL_ROWS = 3,
     ALL_ROWS = INT32_MAX / 2,
@@ -22,7 +20,6 @@ struct counter {
     const term_id *terms; /* by frame */
     enum side side;
     sign direction;
-    function_id subject;
 };
 
 static term_id term_of(const struct counter *counter, function_id function)
@@ -38,16 +35,26 @@ static void count(const struct counter *counter, function_id function, enum meas
         tally.weight * counter->direction;
 }
 
-/* Side by side, the two write to different figures. */
-static void count_calls(void *context, unsigned index)
+static void count_ranking(const struct counter *counter, function_ranking ranking,
+                          enum measure measure)
 {
-    const struct counter *counter = context;
-    function_ranking ranking =
-        (index ? function_callees : function_callers)(counter->functions, counter->subject);
     for (size_t i = 0; i < ranking.count; i++)
-        count(counter, ranking.items[i].function, MEASURE_CALLS_SUBJECT + index,
-              ranking.items[i].tally);
-    ARRAY_FREE(&ranking);
+        count(counter, ranking.items[i].function, measure, ranking.items[i].tally);
+}
+
+static void count_calls(const struct counter *counter)
+{
+    size_t function_count = counter->functions->functions.count;
+    bool *subjects = memory_zeroed(function_count, sizeof *subjects);
+    for (function_id id = 1; id < function_count; id++)
+        subjects[id] = term_of(counter, id) == counter->table->subject;
+    struct function_calls *calls = function_calls_new(counter->functions, subjects);
+    for (function_id id = 1; id < function_count; id++) {
+        count_ranking(counter, calls[id].callers, MEASURE_CALLS_SUBJECT);
+        count_ranking(counter, calls[id].callees, MEASURE_CALLED_BY_SUBJECT);
+    }
+    function_calls_free(counter->functions, calls);
+    free(subjects);
 }
 
 static void count_side(struct table *table, struct batch *batch, enum side side, sign direction)
@@ -61,11 +68,9 @@ static void count_side(struct table *table, struct batch *batch, enum side side,
     for (function_id id = 1; id < functions->functions.count; id++) {
         count(&counter, id, MEASURE_TOTAL, functions->functions.items[id].total);
         count(&counter, id, MEASURE_SELF, functions->functions.items[id].self);
-        if (table->shows_calls && term_of(&counter, id) == table->subject) {
-            counter.subject = id;
-            workers_run(2, count_calls, &counter); /* each walks the whole tree */
-        }
     }
+    if (table->shows_calls)
+        count_calls(&counter);
 }
 
 void table_count(struct table *table, struct batch *batch, sign direction)

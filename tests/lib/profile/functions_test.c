@@ -28,7 +28,6 @@ static uint64_t weight_in(function_ranking ranking, function_id function)
         cr_assert(i == 0 || ranking.items[i - 1].tally.weight >= ranking.items[i].tally.weight);
         weight += ranking.items[i].function == function ? ranking.items[i].tally.weight : 0;
     }
-    ARRAY_FREE(&ranking);
     return weight;
 }
 
@@ -42,17 +41,27 @@ Test(functions, a_stack_counts_once_however_it_recurs)
         add_random_stacks(&profile, &state, random_below(&state, 40));
         function_table_init(&table, &profile, false);
 
+        bool *subjects = memory_zeroed(table.functions.count, sizeof *subjects);
+        for (function_id id = 1; id < table.functions.count; id++)
+            subjects[id] = random_below(&state, 3) > 0;
+        struct function_calls *calls = function_calls_new(&table, subjects);
+        function_ranking by_self = functions_by_self(&table), by_total = functions_by_total(&table);
+
         uint64_t self = 0;
         for (function_id a = 1; a < table.functions.count; a++) {
-            self += weight_in(functions_by_self(&table), a);
-            cr_assert_eq(weight_in(functions_by_total(&table), a), weight_by_walking(&table, 0, a));
+            self += weight_in(by_self, a);
+            cr_assert_eq(weight_in(by_total, a), weight_by_walking(&table, 0, a));
             for (function_id b = 1; b < table.functions.count; b++) {
                 uint64_t expected = weight_by_walking(&table, a, b);
-                cr_assert_eq(weight_in(function_callees(&table, a), b), expected);
-                cr_assert_eq(weight_in(function_callers(&table, b), a), expected);
+                cr_assert_eq(weight_in(calls[a].callees, b), subjects[a] ? expected : 0);
+                cr_assert_eq(weight_in(calls[b].callers, a), subjects[b] ? expected : 0);
             }
         }
         cr_assert_eq(self, profile.tree.total.weight);
+        ARRAY_FREE(&by_self);
+        ARRAY_FREE(&by_total);
+        function_calls_free(&table, calls);
+        free(subjects);
         function_table_deinit(&table);
         profile_deinit(&profile);
     }
