@@ -54,3 +54,12 @@ void json_real(struct json *json, double value);
 
 /* A value that is JSON already. It lets a part that recurs be encoded once. */
 void json_encoded(struct json *json, struct slice value);
+
+/* For a compact array that has an item already, and may get millions: returns where to append one
+ * more, as JSON. */
+static inline struct buffer *json_next_item(struct json *json)
+{
+    output_drain(json->output);
+    buffer_add_byte(&json->output->buffer, ',');
+    return &json->output->buffer;
+}

@@ -5,7 +5,9 @@
 struct exporter {
     struct json json;
     struct tracks tracks;
-    label_list stack;
+    struct step_stack stack;
+    struct buffer list;       /* the stack as JSON */
+    ARRAY(size_t) list_sizes; /* up to and with each frame */
     struct buffer text;
 };
 
@@ -29,20 +31,20 @@ static void write_frames(struct exporter *exporter)
     json_close_array(json);
 }
 
-/* These lists are nearly all of the file, and yajl would take a call for each number and comma. */
+/* These lists are nearly all of the file, so each is made from the one before. */
 static void write_stack(struct exporter *exporter, uint32_t row)
 {
-    struct buffer *text = &exporter->text;
-    tracks_stack(&exporter->tracks, row, &exporter->stack);
-    text->size = 0;
-    buffer_add_byte(text, '[');
-    for (size_t i = 0; i < exporter->stack.count; i++) {
-        if (i)
-            buffer_add_byte(text, ',');
-        buffer_add_number(text, exporter->stack.items[i] - 1);
+    struct buffer *list = &exporter->list;
+    size_t kept = tracks_move_stack(&exporter->tracks, &exporter->stack, row);
+    exporter->list_sizes.count = kept;
+    list->size = kept ? exporter->list_sizes.items[kept - 1] : 0;
+    for (size_t i = kept; i < exporter->stack.labels.count; i++) {
+        buffer_add_byte(list, i ? ',' : '[');
+        buffer_add_number(list, exporter->stack.labels.items[i] - 1);
+        ARRAY_PUSH(&exporter->list_sizes, list->size);
     }
-    buffer_add_byte(text, ']');
-    json_encoded(&exporter->json, buffer_slice(text));
+    buffer_add(list, list->size ? SLICE("]") : SLICE("[]"));
+    json_encoded(&exporter->json, buffer_slice(list));
 }
 
 /* Joins neighbouring steps that have the same stack. */
@@ -131,7 +133,9 @@ static struct error *write_speedscope(const struct profile *profile,
     write_document(&exporter);
     json_finish(&exporter.json);
     tracks_deinit(&exporter.tracks);
-    ARRAY_FREE(&exporter.stack);
+    ARRAY_FREE(&exporter.stack.labels);
+    ARRAY_FREE(&exporter.list_sizes);
+    buffer_deinit(&exporter.list);
     buffer_deinit(&exporter.text);
     return nullptr;
 }

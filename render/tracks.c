@@ -127,13 +127,17 @@ void tracks_deinit(struct tracks *tracks)
     catalog_deinit(&tracks->labels);
 }
 
-void tracks_stack(const struct tracks *tracks, uint32_t row, label_list *stack)
+size_t tracks_move_stack(const struct tracks *tracks, struct step_stack *stack, uint32_t row)
 {
     const struct outline_row *rows = tracks->outline.rows;
-    stack->count = rows[row].depth;
-    ARRAY_RESERVE(stack, stack->count);
-    for (size_t i = stack->count; i-- > 0; row = rows[row].parent)
-        stack->items[i] = tracks->label_of[row];
+    uint32_t before = stack->row;
+    size_t depth = rows[row].depth;
+    stack->row = row;
+    ARRAY_RESERVE(&stack->labels, depth);
+    stack->labels.count = depth;
+    for (; before < row || before >= rows[row].end; row = rows[row].parent)
+        stack->labels.items[--depth] = tracks->label_of[row];
+    return depth;
 }
 
 void tracks_add_title(struct buffer *out, const struct tracks *tracks)

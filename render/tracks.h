@@ -39,10 +39,15 @@ void tracks_require(const struct render_options *options, struct profile_detail 
                                         struct label_style style, bool by_thread);
 void tracks_deinit(struct tracks *tracks);
 
-typedef ARRAY(uint32_t) label_list;
+/* The stack of one step after another. All zeroes is an empty one. */
+struct step_stack {
+    ARRAY(uint32_t) labels; /* outermost first */
+    uint32_t row;
+};
 
-/* Sets `stack` to the labels of a row's stack, outermost first. */
-void tracks_stack(const struct tracks *tracks, uint32_t row, label_list *stack);
+/* Makes it the stack of `row`, in time that goes with the change and not with the depth. Returns
+ * how many of its labels were left in place. */
+size_t tracks_move_stack(const struct tracks *tracks, struct step_stack *stack, uint32_t row);
 
 /* The command, with what a viewer could not know: "make (filters left 40%)". */
 void tracks_add_title(struct buffer *out, const struct tracks *tracks);

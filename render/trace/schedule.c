@@ -52,7 +52,7 @@ void schedule_deinit(struct schedule *schedule)
 {
     ARRAY_FREE(&schedule->intervals);
     ARRAY_FREE(&schedule->open);
-    ARRAY_FREE(&schedule->stack);
+    ARRAY_FREE(&schedule->stack.labels);
 }
 
 static uint64_t length_of(const struct schedule *schedule, const struct track *track, size_t index)
@@ -79,8 +79,8 @@ static void close_down_to(struct schedule *schedule, size_t depth, uint64_t now)
 /* speedscope muddles a call that starts at the very time that another of its name ends. */
 static bool is_ambiguous(const struct schedule *schedule, size_t depth)
 {
-    for (size_t i = depth; depth < schedule->stack.count && i < schedule->open.count; i++)
-        if (open_label(schedule, i) == schedule->stack.items[depth])
+    for (size_t i = depth; depth < schedule->stack.labels.count && i < schedule->open.count; i++)
+        if (open_label(schedule, i) == schedule->stack.labels.items[depth])
             return true;
     return false;
 }
@@ -88,9 +88,9 @@ static bool is_ambiguous(const struct schedule *schedule, size_t depth)
 /* Returns when the step starts: later than `now` only if no caller is open to fill a pause. */
 static uint64_t change_stack(struct schedule *schedule, uint32_t row, uint64_t now, uint64_t length)
 {
-    label_list *stack = &schedule->stack;
-    tracks_stack(schedule->tracks, row, stack);
-    size_t depth = 0;
+    size_t kept = tracks_move_stack(schedule->tracks, &schedule->stack, row);
+    size_t depth = MIN(kept, schedule->open.count);
+    const typeof(schedule->stack.labels) *stack = &schedule->stack.labels;
     while (depth < MIN(stack->count, schedule->open.count) &&
            open_label(schedule, depth) == stack->items[depth])
         depth++;

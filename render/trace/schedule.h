@@ -23,7 +23,7 @@ struct schedule {
     uint64_t usual_gap;               /* between a thread's samples, for PACE_BY_GAPS */
     ARRAY(struct interval) intervals; /* of the last track; a caller precedes its callees */
     ARRAY(size_t) open;               /* the intervals of the current stack */
-    label_list stack;
+    struct step_stack stack;
 };
 
 void schedule_init(struct schedule *schedule, const struct tracks *tracks);

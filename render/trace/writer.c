@@ -72,26 +72,36 @@ static void encode_names(struct tracer *tracer)
     output_discard(&output);
 }
 
-/* There may be millions, so they are put together from parts that are encoded once. */
+/* There may be millions, so they are put together from parts that are encoded once. A callee often
+ * starts with its caller, and ends with it too. */
 static void write_intervals(struct tracer *tracer, struct lane lane)
 {
     const struct schedule *schedule = &tracer->schedule;
     unsigned places = schedule->pacing == PACE_BY_WEIGHT ? 0 : NANOSECOND_PLACES;
 
-    struct buffer *event = &tracer->text;
-    event->size = 0;
-    buffer_format(event, "{\"ph\":\"X\",\"cat\":\"cflame\",\"pid\":%jd,\"tid\":%jd,\"ts\":",
+    struct buffer *head = &tracer->text;
+    head->size = 0;
+    buffer_format(head, "{\"ph\":\"X\",\"cat\":\"cflame\",\"pid\":%jd,\"tid\":%jd,\"ts\":",
                   (intmax_t)lane.pid, (intmax_t)lane.tid);
-    size_t shared_size = event->size;
-    for (size_t i = 0; i < schedule->intervals.count; i++, event->size = shared_size) {
-        struct interval interval = schedule->intervals.items[i];
-        buffer_add_decimal(event, interval.start, places);
-        buffer_add(event, SLICE(",\"dur\":"));
-        buffer_add_decimal(event, interval.end - interval.start, places);
-        buffer_add(event, SLICE(",\"name\":"));
-        buffer_add(event, tracer->names[interval.label]);
+    size_t before_start = head->size, before_length = 0;
+    for (size_t i = 0; i < schedule->intervals.count; i++) {
+        const struct interval *interval = &schedule->intervals.items[i];
+        bool starts_anew = i == 0 || interval->start != interval[-1].start;
+        if (starts_anew) {
+            head->size = before_start;
+            buffer_add_decimal(head, interval->start, places);
+            buffer_add(head, SLICE(",\"dur\":"));
+            before_length = head->size;
+        }
+        if (starts_anew || interval->end != interval[-1].end) {
+            head->size = before_length;
+            buffer_add_decimal(head, interval->end - interval->start, places);
+            buffer_add(head, SLICE(",\"name\":"));
+        }
+        struct buffer *event = json_next_item(&tracer->json);
+        buffer_add(event, buffer_slice(head));
+        buffer_add(event, tracer->names[interval->label]);
         buffer_add_byte(event, '}');
-        json_encoded(&tracer->json, buffer_slice(event));
     }
 }
 
