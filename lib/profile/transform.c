@@ -223,9 +223,13 @@ static node_id place_reversed([[maybe_unused]] void *context, struct profile *pr
 {
     const struct node *nodes = profile->tree.nodes.items;
     node_id place = NODE_ROOT;
-    if (ends_stacks(profile, node))
-        for (; node != NODE_ROOT; node = nodes[node].parent)
-            place = call_tree_child(tree, place, nodes[node].label);
+    if (!ends_stacks(profile, node))
+        return place;
+    for (; node != NODE_ROOT && tree->nodes.items[place].first_child; node = nodes[node].parent)
+        place = call_tree_child(tree, place, nodes[node].label);
+    /* Most of a stack is past the point where it parts from all others, with nothing to search. */
+    for (; node != NODE_ROOT; node = nodes[node].parent)
+        place = call_tree_other_child(tree, place, nodes[node].label);
     return place;
 }
 
