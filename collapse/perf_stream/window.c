@@ -140,12 +140,21 @@ void window_finish_names(struct window *window, struct naming_pool *pool)
 
 /* ---- Export ---- */
 
+/* All that a node needs of its site. There may be millions of nodes, in no order of sites. */
+struct imported_site {
+    frame_id outermost;
+    uint32_t inlined; /* where the other frames start, in `frames` */
+    uint32_t count;
+    bool is_imported, is_unnamed;
+};
+
+constexpr size_t NODES_AHEAD = 16;
+
 struct exporter {
     const struct window *window;
     struct profile *profile;
-    struct tally *totals;  /* by node, with its descendants */
-    node_id *named;        /* by node */
-    uint32_t *first_frame; /* by label, in `frames`; 0 until imported */
+    node_id *named;              /* by node */
+    struct imported_site *sites; /* by label */
     ARRAY(frame_id) frames;
     struct interner imports; /* of (image, frame) pairs */
     ARRAY(frame_id) imported;
@@ -185,31 +194,42 @@ static frame_id import_frame(struct exporter *exporter, const struct image *imag
     return exporter->imported.items[id - 1];
 }
 
+static struct imported_site import_site(struct exporter *exporter, const struct site *site)
+{
+    struct imported_site imported = {0, (uint32_t)exporter->frames.count, site->frame_count, true,
+                                     site->is_unnamed};
+    for (uint32_t i = 0; i < site->frame_count; i++) {
+        frame_id frame = import_frame(exporter, site->image, site->frames[i]);
+        if (i == 0)
+            imported.outermost = frame;
+        else
+            ARRAY_PUSH(&exporter->frames, frame);
+    }
+    return imported;
+}
+
 static node_id export_site(struct exporter *exporter, node_id node, uint32_t label,
                            uint64_t samples)
 {
-    const struct site *site = site_of(exporter->window, label);
-    if (!exporter->first_frame[label]) {
-        exporter->first_frame[label] = (uint32_t)exporter->frames.count + 1;
-        for (uint32_t i = 0; i < site->frame_count; i++)
-            ARRAY_PUSH(&exporter->frames, import_frame(exporter, site->image, site->frames[i]));
-    }
-    for (uint32_t i = 0; i < site->frame_count; i++)
+    struct imported_site *site = &exporter->sites[label];
+    if (!site->is_imported)
+        *site = import_site(exporter, site_of(exporter->window, label));
+    for (uint32_t i = 0; i < site->count; i++)
         node = profile_child(exporter->profile, node,
-                             exporter->frames.items[exporter->first_frame[label] - 1 + i]);
+                             i ? exporter->frames.items[site->inlined + i - 1] : site->outermost);
     if (site->is_unnamed)
         exporter->profile->facts.quality[QUALITY_UNNAMED] += samples;
     return node;
 }
 
-static void export_node(struct exporter *exporter, node_id id)
+static void export_node(struct exporter *exporter, node_id id, const uint64_t *base_samples)
 {
     struct profile *profile = exporter->profile;
     const struct node *node = &exporter->window->tree.nodes.items[id];
     node_id named = exporter->named[node->parent];
     if (node->parent == NODE_ROOT) {
         named = export_base(exporter, window_base(exporter->window, node->label),
-                            exporter->totals[id].samples);
+                            base_samples[node->label]);
     } else if (node->label == OFF_CPU_LABEL) {
         named = profile_child(profile, named, profile_add_marker(profile, FRAME_OFF_CPU));
         profile->facts.quality[QUALITY_OFF_CPU] += node->self.weight;
@@ -236,33 +256,57 @@ static void export_timeline(struct exporter *exporter)
         profile_sort_timeline(exporter->profile);
 }
 
+/* Returns each base's samples, by its label, and sets `is_used` for the nodes that lead to any
+ * weight or sample: a stack at which a thread blocked may have come to no time. `scratch` has room
+ * for a number for each node. */
+static uint64_t *survey_nodes(const struct window *window, bool *is_used, uint32_t *scratch)
+{
+    const struct node *nodes = window->tree.nodes.items;
+    uint64_t *base_samples = memory_zeroed(interner_count(&window->bases), sizeof *base_samples);
+    for (size_t id = 1; id < window->tree.nodes.count; id++) {
+        scratch[id] = nodes[id].parent == NODE_ROOT ? nodes[id].label : scratch[nodes[id].parent];
+        base_samples[scratch[id]] += nodes[id].self.samples;
+        if (!tally_is_empty(nodes[id].self))
+            for (size_t at = id; !is_used[at]; at = nodes[at].parent)
+                is_used[at] = true;
+    }
+    return base_samples;
+}
+
+static void export_nodes(struct exporter *exporter)
+{
+    const struct window *window = exporter->window;
+    const struct node *nodes = window->tree.nodes.items;
+    size_t count = window->tree.nodes.count;
+    bool *is_used = memory_zeroed(count, sizeof *is_used);
+    uint64_t *base_samples = survey_nodes(window, is_used, exporter->named);
+    for (node_id id = 1; id < count; id++) {
+        size_t label_ahead = nodes[MIN(id + NODES_AHEAD, count - 1)].label;
+        __builtin_prefetch(&exporter->sites[MIN(label_ahead, window->sites.count)]);
+        exporter->named[id] = NODE_ROOT;
+        if (is_used[id])
+            export_node(exporter, id, base_samples);
+    }
+    free(base_samples);
+    free(is_used);
+}
+
 void window_export(struct window *window, struct naming_pool *pool, struct profile *profile)
 {
     window_finish_names(window, pool);
-    const struct node *nodes = window->tree.nodes.items;
-    size_t count = window->tree.nodes.count;
     struct exporter exporter = {
         .window = window,
         .profile = profile,
-        .totals = memory_zeroed(count, sizeof *exporter.totals),
-        .named = memory_zeroed(count, sizeof *exporter.named),
-        .first_frame = memory_zeroed(window->sites.count + 1, sizeof *exporter.first_frame),
+        .named = memory_zeroed(window->tree.nodes.count, sizeof *exporter.named),
+        .sites = memory_zeroed(window->sites.count + 1, sizeof *exporter.sites),
     };
-    for (size_t id = count - 1; id > 0; id--) {
-        tally_add(&exporter.totals[id], nodes[id].self);
-        tally_add(&exporter.totals[nodes[id].parent], exporter.totals[id]);
-    }
-    /* A stack at which a thread blocked may have come to no time. */
-    for (node_id id = 1; id < count; id++)
-        if (!tally_is_empty(exporter.totals[id]))
-            export_node(&exporter, id);
+    export_nodes(&exporter);
     export_timeline(&exporter);
     profile->tree.too_heavy |= window->tree.too_heavy;
     profile->tree.too_many_nodes |= window->tree.too_many_nodes;
 
-    free(exporter.totals);
     free(exporter.named);
-    free(exporter.first_frame);
+    free(exporter.sites);
     ARRAY_FREE(&exporter.frames);
     ARRAY_FREE(&exporter.imported);
     interner_deinit(&exporter.imports);
