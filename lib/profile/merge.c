@@ -29,14 +29,12 @@ frame_id profile_import_frame(struct profile *into, const struct profile *from, 
 node_id *profile_import_nodes(struct profile *into, const struct profile *from)
 {
     frame_id *frames = memory_zeroed(interner_count(&from->frames), sizeof *frames);
-    node_id *nodes = memory_new(from->tree.nodes.count, sizeof *nodes);
-    nodes[NODE_ROOT] = NODE_ROOT;
     for (size_t i = 1; i < from->tree.nodes.count; i++) {
-        const struct node *node = &from->tree.nodes.items[i];
-        if (!frames[node->label])
-            frames[node->label] = profile_import_frame(into, from, node->label);
-        nodes[i] = profile_child(into, nodes[node->parent], frames[node->label]);
+        frame_id id = from->tree.nodes.items[i].label;
+        if (!frames[id])
+            frames[id] = profile_import_frame(into, from, id);
     }
+    node_id *nodes = call_tree_graft(&into->tree, &from->tree, frames);
     free(frames);
     return nodes;
 }
