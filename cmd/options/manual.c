@@ -73,10 +73,10 @@ static void add_usage(struct buffer *out, const struct description *command)
     add_line(out, slice_trim(purpose));
 }
 
-static void add_item(struct buffer *out, struct slice term, const char *text)
+static void add_item(struct buffer *out, const char *term, const char *text)
 {
     buffer_add_string(out, ".TP\n.B\n");
-    add_line(out, term);
+    add_line(out, slice_of(term));
     add_line(out, slice_of(text));
 }
 
@@ -86,7 +86,7 @@ static void add_section(struct buffer *out, const char *title, const char *comma
     buffer_format(out, ".SH %s\n", title);
     for (const struct item *item = items; item < items + count; item++)
         if (strcmp(item->command ?: command, command) == 0)
-            add_item(out, slice_of(item->term), item->text);
+            add_item(out, item->term, item->text);
 }
 
 static void add_options(struct buffer *out, const option_listing *options)
@@ -98,7 +98,7 @@ static void add_options(struct buffer *out, const option_listing *options)
             buffer_format(out, ".SS %s\n", options->items[i].title);
         spellings.size = 0;
         help_add_spellings(&spellings, &options->items[i]);
-        add_item(out, buffer_slice(&spellings), options->items[i].option->help);
+        add_item(out, buffer_string(&spellings), options->items[i].option->help);
     }
     buffer_deinit(&spellings);
 }

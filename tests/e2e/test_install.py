@@ -50,8 +50,8 @@ def test_the_man_page_has_every_option_and_no_warning(command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_bash_offers_every_option(command):
     save_completions(command, "bash", "script")
-    script = f'COMP_WORDS=({command} --) COMP_CWORD=1; . ./script; _{command} {command} -- {command}'
-    offered = output_of("bash", "-c", script + '; echo "${COMPREPLY[@]}"')
+    script = 'COMP_WORDS=($0 --) COMP_CWORD=1; . ./script; _$0 $0 -- $0; echo "${COMPREPLY[@]}"'
+    offered = output_of("bash", "-c", script, command)
     assert set(offered.split()) == options_in_help(command)
 
 
