@@ -61,7 +61,7 @@ def test_a_password_prompt(sudoer):
     subprocess.run(["chpasswd"], input=f"{sudoer.name}:{sudoer.password}", text=True, check=True)
     with Terminal(sudoer.allow("ALL")) as terminal:
         terminal.record(program("signals.c"), 2, "trap")
-        terminal.expect("password for")
+        terminal.expect("password for|Password:")  # sudo-rs has the second
         terminal.type(sudoer.password + "\n")
         terminal.expect(f"user {sudoer.uid}\\.")
         terminal.type("\x03")
