@@ -14,6 +14,7 @@ enum {
 };
 
 #define READY_LINE "READY"
+#define PRINT(counts) "printa(\"S %%d %%d %%s%%k%%@d\\n\", " counts ");"
 
 struct dtrace {
     struct tool tool;
@@ -76,6 +77,8 @@ static const struct tool_kind dtrace_tool = {
     .take_log_line = take_log_line,
 };
 
+/* On Linux, trunc() also drops what was counted while printa() was naming frames. So two
+ * aggregations take turns, and the one that is printed is at rest. */
 static void add_script(const struct recorder *recorder, word_list *words)
 {
     const struct request *request = recorder->request;
@@ -84,12 +87,18 @@ static void add_script(const struct recorder *recorder, word_list *words)
         buffer_add_string(&targets, "pid != 0");
     for (size_t i = 0; i < request->pids.count && !request->all_cpus; i++)
         buffer_format(&targets, "%sprogenyof(%d)", i ? " || " : "", request->pids.items[i]);
-    words_add(words,
-              "BEGIN { first = timestamp + %" PRIu64 "; printf(\"" READY_LINE "\\n\"); } "
-              "profile-%u /(%s) && timestamp >= first/ "
-              "{ @[pid, tid, execname, ustack(%d)] = count(); } "
-              "tick-100ms, END { printa(\"S %%d %%d %%s%%k%%@d\\n\", @); trunc(@); }",
-              request->delay, recorder->frequency, buffer_string(&targets), MOST_USER_FRAMES);
+    words_add(
+        words,
+        "BEGIN { first = timestamp + %1$" PRIu64 "; turn = 1; printf(\"" READY_LINE "\\n\"); } "
+        "profile-%2$u { this->turn = (%3$s) && timestamp >= first ? turn : 0; } "
+        "profile-%2$u /this->turn == 1/ { @a[pid, tid, execname, ustack(%4$d)] = count(); } "
+        "profile-%2$u /this->turn == 2/ { @b[pid, tid, execname, ustack(%4$d)] = count(); } "
+        "tick-100ms { turn = 3 - turn; } "
+        "tick-100ms /turn == 2/ { " PRINT("@a") " trunc(@a); } "
+                                                "tick-100ms /turn == 1/ { " PRINT(
+                                                    "@b") " trunc(@b); } "
+                                                          "END { " PRINT("@a") " " PRINT("@b") " }",
+        request->delay, recorder->frequency, buffer_string(&targets), MOST_USER_FRAMES);
     buffer_deinit(&targets);
 }
 

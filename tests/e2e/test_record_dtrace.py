@@ -40,10 +40,17 @@ def test_a_command_keeps_its_arguments_and_its_status():
     shell = 'printf "$$<%s>" "$@"; sleep 0.3; exit 3'
     result = user.record("sh", "-c", shell, "sh", "a b", '"; }', status=3)
     pid = re.fullmatch(r'(\d+)<a b>\1<"; }>', result.stdout)[1]
-    assert f"/(progenyof({pid})) &&" in d_script() and "profile-997 " in d_script()
+    assert f"= (progenyof({pid})) &&" in d_script() and "profile-997 " in d_script()
     assert not {"-c", "-p"} & set(arguments()) and "a b" not in d_script()
     assert sum(folded().values()) == SAMPLES and f"{SAMPLES:,} samples" in result.stderr
     assert any(stack[0] == "w" and stack[-1].endswith("leaf") for stack in folded())
+
+
+def test_no_aggregation_is_cleared_while_it_counts():
+    user.record("true")
+    counting = dict(re.findall(r"turn == (\d)/ \{ (@\w)\[", d_script()))
+    cleared = dict(re.findall(r"turn == (\d)/ \{[^}]*trunc\((@\w)\)", d_script()))
+    assert counting == {"1": cleared["2"], "2": cleared["1"]} and cleared["1"] != cleared["2"]
 
 
 def test_options_reach_dtrace():
@@ -52,14 +59,15 @@ def test_options_reach_dtrace():
         user.record("-p", one.pid, "-p", two.pid, "-F", 199, "--delay", "100ms", "-d", "0.2",
                     "--recorder-arg=-x", "--recorder-arg", "bufsize=8m")
         assert one.poll() is None and two.poll() is None
-    assert f"profile-199 /(progenyof({one.pid}) || progenyof({two.pid})) &&" in d_script()
+    assert f"= (progenyof({one.pid}) || progenyof({two.pid})) &&" in d_script()
+    assert set(re.findall(r"profile-\d+", d_script())) == {"profile-199"}
     assert "timestamp + 100000000;" in d_script() and arguments()[-2:] == ["-x", "bufsize=8m"]
     assert sum(folded().values()) == SAMPLES
 
 
 def test_duration_ends_a_command():
     user.record("-d", "0.2", "--all-cpus", "--save-raw", "raw", "sleep", "90")
-    assert "/(pid != 0) &&" in d_script()
+    assert "= (pid != 0) &&" in d_script()
     assert ["READY", *Path("raw").read_text().split()] == REPLAY.read_text().split()
 
 
