@@ -124,7 +124,8 @@ def test_the_parts_of_a_folder_are_read_in_time_order(tmp_path, flags):
     moves = [f"taskset -c {start} sh -c '{app} 150 & sleep 0.02; taskset -pc {end} $!; wait'"
              for start, end in [(cpus[0], cpus[-1]), (cpus[-1], cpus[0])]]
     folder = record(tmp_path, ["sh", "-c", "; ".join(moves)], [*DWARF, "--threads", *flags])
-    stacks = stacks_of(folder / "data")
+    stacks = stacks_of(folder)
+    assert stacks == stacks_of(folder / "data")
     assert sum(stacks.values()) == max(reported_sums(tmp_path))
     assert share(stacks, "_start", "main") > 80
     assert re.search("--threads.*name the folder", refusal(shutil.copy(folder / "data", tmp_path)))
@@ -136,7 +137,7 @@ def test_the_kernels_names_come_from_a_kcore_folder(tmp_path):
     record_output(tmp_path, ["dd", "if=/dev/zero", "of=/dev/null", "count=99999"], ["-g"], "data")
     names = Path("/proc/kallsyms").read_text().replace(" vfs_read\n", " from_the_folder\n")
     (tmp_path / "kcore_dir" / "kallsyms").write_text(names)
-    assert share(stacks_of(tmp_path / "data"), "from_the_folder") > 0
+    assert share(stacks_of(tmp_path), "from_the_folder") > 0
 
 
 def test_damage_never_crashes_or_hangs(recording, tmp_path):
