@@ -11,7 +11,7 @@ enum {
     /* From this size on, a block is worth whole huge pages. */
     LARGE_BLOCK = HUGE_PAGE / 2,
     /* From this size on, realloc() moves pages rather than bytes, and needs no second copy. */
-    VAST_BLOCK = 16 * HUGE_PAGE,
+    VAST_BLOCK = 32 * HUGE_PAGE,
 };
 
 static exhaustion_handler *_Atomic current_handler;
@@ -99,7 +99,9 @@ void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size)
     if (bytes < LARGE_BLOCK || old_bytes >= VAST_BLOCK)
         return memory_resize(block, *capacity, size);
 
-    *capacity = in_huge_pages(bytes) / size;
+    /* Unused room costs no memory, while each doubling would clear and copy everything. */
+    size_t ample = bytes <= VAST_BLOCK / 4 ? VAST_BLOCK / 4 : VAST_BLOCK;
+    *capacity = in_huge_pages(MAX(bytes, ample)) / size;
     void *larger = memory_new(*capacity, size);
     if (block)
         memcpy(larger, block, old_bytes);
