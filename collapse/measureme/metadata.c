@@ -5,6 +5,17 @@
 
 #include "lib/format/measureme.h"
 
+/* Far more than real metadata has. yajl frees a tree by recursion. */
+static constexpr size_t MOST_BRACKETS = 1000;
+
+static bool may_be_too_deep(struct slice json)
+{
+    size_t brackets = 0;
+    for (size_t i = 0; i < json.size; i++)
+        brackets += json.data[i] == '[' || json.data[i] == '{';
+    return brackets > MOST_BRACKETS;
+}
+
 /* measureme escapes the command as Rust does, and JSON has neither \' nor \u{e9}. */
 static void drop_rust_escapes(struct buffer *json)
 {
@@ -35,7 +46,9 @@ static long long number_at(yajl_val root, const char *key)
 int32_t metadata_read(struct buffer *json, struct profile *profile)
 {
     drop_rust_escapes(json);
-    yajl_val root = yajl_tree_parse(buffer_string(json), nullptr, 0);
+    yajl_val root = may_be_too_deep(buffer_slice(json))
+                        ? nullptr
+                        : yajl_tree_parse(buffer_string(json), nullptr, 0);
     struct slice command = slice_of(text_at(root, "cmd", nullptr));
     const char *counter = text_at(root, "counter", "name");
     bool is_time = !*counter || strcmp(counter, MEASUREME_WALL_TIME) == 0;
