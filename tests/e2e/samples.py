@@ -1,6 +1,22 @@
-"""Made-up `perf script` text whose right answers are known."""
+"""Made-up input whose right answers are known, and a name for each kind of output."""
+
+import shutil
+import subprocess
+
+from harness import need
 
 MILLISECOND = 1_000_000
+SUFFIXES = "svg html folded txt json md pb.gz speedscope.json trace.json".split()
+OUTPUTS = [f"out.{suffix}" for suffix in SUFFIXES]
+
+
+def each_output(names=OUTPUTS):
+    return [word for name in names for word in ("-o", name)]
+
+
+def zstd(data):
+    need(shutil.which("zstd"), "zstd")
+    return subprocess.check_output(["zstd", "-c"], input=data)
 
 
 def perf_text(samples, event="cpu-clock"):

@@ -4,19 +4,14 @@ import gzip
 import os
 import pty
 import random
-import shutil
 import subprocess
 import time
 
 import pytest
 from harness import BIN, DATA, SANITIZED, need, run
+from samples import zstd
 
 TEXT = "".join(f"main;größe{i:05} {i}\n" for i in range(1, 40_000))
-
-
-def zstd(data):
-    need(shutil.which("zstd"), "zstd")
-    return subprocess.check_output(["zstd", "-c"], input=data)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])

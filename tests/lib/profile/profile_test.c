@@ -91,3 +91,14 @@ Test(profile, the_deepest_stack_needs_no_recursion)
     cr_assert_eq(strlen(folded), 2 * MOST_FRAMES + 2);
     free(folded);
 }
+
+/* So many nodes would take 128 GiB, so the tree only claims to have them. */
+Test(profile, the_node_past_the_limit_is_refused)
+{
+    struct profile profile;
+    profile_init(&profile, (struct profile_detail){0});
+    profile.tree.nodes.count = UINT32_MAX;
+    cr_assert_eq(profile_child(&profile, NODE_ROOT, 1), NODE_ROOT);
+    expect_failure(profile_check(&profile), "limit of 2^32 - 1 nodes");
+    profile_deinit(&profile);
+}
