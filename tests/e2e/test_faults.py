@@ -1,0 +1,152 @@
+"""Each allocation, thread and write fails in turn, in the commands that read files."""
+
+import gzip
+import resource
+import shutil
+from pathlib import Path
+
+import pytest
+
+from faults import (
+    EFFORT, WRITE_FAULTS, Keyboard, assert_names_cause, assert_right_or_refused, attempt, outcomes,
+    sweep, with_faults,
+)
+from harness import DATA, program, run
+from perf_files import record
+from samples import OUTPUTS, SHOP, each_output, zstd
+
+pytestmark = with_faults
+
+KILN = DATA / "svg" / "kiln.perf"
+CASES = DATA / "cases"
+MANY = "".join(f"main;größe{i % 50};f{i} {i}\n" for i in range(1, 25_000)).encode()
+
+
+def test_memory_in_every_writer():
+    sweep(["cflame-render", KILN, "--lines", *each_output()], "memory", OUTPUTS)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        CASES / "perf-java-inline-chain.perf",
+        CASES / "dtrace-kernel-plus-user.dtrace",
+        CASES / "folded-utf8-truncation.folded",
+        DATA / "svg" / "version-1-differential.svg",
+        DATA / "measureme" / "rustc-8.mm_profdata",
+    ],
+    ids=lambda path: path.suffix,
+)
+def test_memory_in_readers_of_files(source):
+    sweep(["cflame-render", source, "--format", "text"], "memory")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: b"@[\n    bake+1\n    main+2\n, kiln]: 4\n",
+        lambda: run("cflame-render", KILN, "--format", "pprof", text=False).stdout,
+        lambda: gzip.compress("größe;b 1\n".encode("utf-16")),
+        lambda: zstd(b"_ZN4kiln4bakeEv;_D4kiln4coolFZv 1\n"),
+    ],
+    ids=["bpftrace", "pprof", "gzip", "zstd"],
+)
+def test_memory_in_readers_of_pipes(make):
+    sweep(["cflame-collapse"], "memory", input=make())
+
+
+def test_memory_in_unwinding():
+    shutil.copytree(DATA / "sampler", "root/tmp/fixture")
+    recording = DATA / "sampler" / "aarch64.perf"
+    sweep(["cflame-collapse", "--symfs", Path("root").resolve(), recording], "memory")
+
+
+def test_memory_in_debug_information(tmp_path):
+    """Linked statically, since libc's debug file would take long to read each time."""
+    flags = ("-F", 200, "-e", "cpu-clock:u", "--call-graph", "dwarf,4096", "-z")
+    recording = record(tmp_path, [program("known_shares.c", "-static", "-gz"), 1], flags)
+    assert b"three_tenths" in attempt(["cflame-collapse", recording]).stdout
+    sweep(["cflame-collapse", "--lines", recording], "memory", step=3)
+
+
+def test_memory_in_shaping():
+    options = ["--time", "0..1", "--thread", "shop|clerk", "--rename", "l(e)x=$1", "--focus", "r",
+               "--ignore", "secret", "--hide", "load", "--root-at", "main|run", "--fold-recursion"]
+    sweep(["cflame-collapse", *options, "--reverse"], "memory", input=SHOP.encode())
+
+
+def test_memory_in_comparing():
+    runs = Path("runs").resolve()
+    runs.mkdir()
+    for name in "ab":
+        (runs / name).write_text(SHOP)
+    outputs = ["out.txt", "out.json", "out.svg"]
+    sweep(["cflame-diff", "-n", "-s", runs, KILN, *each_output(outputs)], "memory", outputs, step=2)
+
+
+def test_the_terminal_is_given_back():
+    with Keyboard(b"/a\rnc\t\t\tq", once_shown=b"kiln") as keyboard:
+        for outcome in outcomes(["cflame-view", KILN], "memory", step=5, **keyboard.options):
+            keyboard.assert_given_back()
+            if outcome.status != 0:
+                assert_names_cause(outcome, "memory", 2)
+
+
+@pytest.mark.parametrize("lasts", [False, True])
+def test_work_is_done_without_the_threads_that_cannot_start(lasts):
+    command = ["cflame-render", "-n", 4]
+    right = attempt(command, input=MANY)
+    assert all(outcome == right for outcome in outcomes(command, "thread", (), lasts, input=MANY))
+    sweep(["cflame-diff", KILN, KILN, "--nthreads", 4], "thread", lasts=lasts)
+
+
+def test_memory_on_several_threads():
+    sweep(["cflame-render", "-n", 4, "-o", "out.svg"], "memory", ["out.svg"], MANY, step=7)
+
+
+@pytest.mark.parametrize("kind", WRITE_FAULTS)
+def test_writes_in_every_writer(kind):
+    sweep(["cflame-render", KILN, *each_output(), "-o", "new.svg", "-o", "-"], kind, OUTPUTS)
+
+
+@pytest.mark.parametrize("kind", WRITE_FAULTS)
+def test_writes_of_several_blocks(kind):
+    command = ["cflame-collapse", "-o", "out.folded", "-o", "-"]
+    sweep(command, kind, ["out.folded"], MANY, lasts=kind == "full-disk")
+
+
+@pytest.mark.parametrize("command", [["cflame-diff", KILN, KILN], ["cflame-view", KILN]])
+def test_writes_in_the_other_commands(command):
+    sweep([*command, "-o", "out.txt", "-o", "out.svg"], "full-disk", ["out.txt", "out.svg"])
+
+
+def test_a_full_disk_leaves_the_map_of_colours():
+    command = ["cflame-render", KILN, "--cp", "-o", "out.svg"]
+    sweep(command, "full-disk", ["out.svg"])
+
+
+def limited(which, size):
+    return lambda: resource.setrlimit(which, (size, size))
+
+
+@pytest.mark.parametrize("size", [0, 100, 1000, 10_000])
+def test_a_limit_on_the_size_of_files(size):
+    command = ["cflame-render", KILN, *each_output()]
+    outcome = attempt(command, OUTPUTS, preexec_fn=limited(resource.RLIMIT_FSIZE, size))
+    assert outcome.status == 2
+    assert_right_or_refused(outcome, attempt(command, OUTPUTS), "size-limit")
+
+
+def test_a_limit_on_address_space():
+    """This also reaches what libc maps for itself: stacks, locales and converters."""
+    command = ["cflame-render", "-n", 2, *each_output()]
+    text = gzip.compress("größe;bake 1\n".encode("utf-16"))
+    right, statuses = attempt(command, OUTPUTS, input=text), set()
+    for size in range(2 << 20, 24 << 20, (8 if EFFORT else 96) << 10):
+        limit = limited(resource.RLIMIT_AS, size)
+        outcome = attempt(command, OUTPUTS, input=text, preexec_fn=limit)
+        if statuses or outcome.status == 2:  # with less, the program cannot be loaded
+            print(size, outcome.status, outcome.stderr)
+            assert_right_or_refused(outcome, right, "memory")
+            statuses.add(outcome.status)
+    assert statuses == {0, 2}
