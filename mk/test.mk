@@ -28,9 +28,9 @@ TEST_ENVIRONMENT = CFLAME_BUILD='$(abspath $(BUILD))' CFLAME_SANITIZE='$(SANITIZ
 test-units: $(BUILD)/unit-tests
 	$(TEST_ENVIRONMENT) ASAN_OPTIONS=abort_on_error=1 scripts/run-units $< $(if $(ONLY),--filter '$(ONLY)')
 
-END_TO_END = $(TEST_ENVIRONMENT) $(PYTEST) -q -o cache_dir='$(abspath $(BUILD))/pytest' \
-	$(or $(ONLY),tests/e2e)
+END_TO_END = $(TEST_ENVIRONMENT) $(PYTEST) -q -o cache_dir='$(abspath $(BUILD))/pytest'
 
 # Real recordings are random, so a test that fails is shown and then run once more.
 test-e2e: all check-test-packages
-	$(END_TO_END) --cache-clear || { [ $$? = 1 ] && $(END_TO_END) --last-failed; }
+	$(END_TO_END) $(or $(ONLY),tests/e2e) --cache-clear || \
+		{ [ $$? = 1 ] && $(END_TO_END) tests/e2e --last-failed; }

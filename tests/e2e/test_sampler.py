@@ -21,10 +21,8 @@ def linked(source, *flags):
 
 
 def execute(*command, status=0):
-    # ThreadSanitizer would end a forked child for starting a thread.
-    environment = {**os.environ, "TSAN_OPTIONS": "die_after_fork=0"}
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True,
-                            timeout=STRESS_SECONDS + 60, env=environment)
+                            timeout=STRESS_SECONDS + 60)
     # In a forked child, LeakSanitizer remarks on the parent's threads.
     complaints = [line for line in result.stderr.splitlines() if "was not suspended" not in line]
     assert (result.returncode, complaints) == (status, [])
