@@ -11,15 +11,15 @@ struct held_file {
     struct stat identity;
 };
 
-/* Notes which file `fd` is. Returns the errno, or 0. */
+/* Notes which file `fd` is. Returns 0, or the errno of this or of the call that gave -1. */
 static inline int held_file_identify(struct held_file *file)
 {
-    return file->get_status(file->fd, &file->identity) ? errno : 0;
+    return file->fd < 0 || file->get_status(file->fd, &file->identity) ? errno : 0;
 }
 
 static inline bool held_file_is_ours(const struct held_file *file)
 {
     struct stat now;
-    return file->get_status(file->fd, &now) == 0 && now.st_dev == file->identity.st_dev &&
-           now.st_ino == file->identity.st_ino;
+    return file->fd >= 0 && file->get_status(file->fd, &now) == 0 &&
+           now.st_dev == file->identity.st_dev && now.st_ino == file->identity.st_ino;
 }

@@ -178,7 +178,7 @@ int spans_file_open(struct spans_file **opened, const char *path, const char *co
     if (!file)
         return ENOMEM;
     file->held = (struct held_file){create(path), fstat};
-    int error = file->held.fd < 0 ? errno : held_file_identify(&file->held);
+    int error = held_file_identify(&file->held);
     error = error ?: write_opening(file, command, calendar);
     if (error)
         spans_file_close(file);

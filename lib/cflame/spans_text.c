@@ -24,9 +24,9 @@ static size_t character_size(const unsigned char *bytes)
 
 void spans_text_set(struct spans_text *text, const char *source)
 {
-    const unsigned char *bytes = (const unsigned char *)(source ?: "");
+    const unsigned char *bytes = (const unsigned char *)source;
     size_t at = 0;
-    while (bytes[at]) {
+    while (bytes && bytes[at]) {
         size_t size = character_size(bytes + at);
         if (at + (size ?: 1) > CFLAME_MOST_TEXT_BYTES)
             break;

@@ -57,7 +57,7 @@ void comparison_deinit(struct comparison *comparison);
 
 /* Leaves `run` fit only for profile_deinit(). It is refused if it is a differential, or measures
  * something else than the earlier runs. */
-[[nodiscard]] struct error *comparison_add(struct comparison *comparison, enum side side,
+[[nodiscard]] struct error *comparison_add(struct comparison *comparison, enum side which,
                                            struct profile *run);
 
 [[nodiscard]] struct error *comparison_finish(struct comparison *comparison);

@@ -33,7 +33,7 @@ struct receipt {
 struct courier;
 
 /* Checks the endpoint and copies what it needs. Sends nothing. */
-[[nodiscard]] struct error *courier_new(const struct endpoint *endpoint, struct courier **courier);
+[[nodiscard]] struct error *courier_new(const struct endpoint *endpoint, struct courier **result);
 void courier_free(struct courier *courier);
 
 /* Text that tells apart those who get the profiles: by server, tenant and user. Hosted services

@@ -16,7 +16,7 @@ struct sender;
 
 /* Borrows the courier and the spool. `report` gets each piece of news, on any thread. */
 [[nodiscard]] struct error *sender_start(struct courier *courier, const struct spool *spool,
-                                         void (*report)(const char *news), struct sender **sender);
+                                         void (*report)(const char *news), struct sender **result);
 
 /* Stores a request, in memory if the spool fails, and returns. One thread at a time may call it. */
 void sender_add(struct sender *sender, struct slice request);

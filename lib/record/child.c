@@ -75,16 +75,15 @@ int child_find_program(const char *name, const char *folders, char **path)
         return access(name, F_OK) == 0 ? try_program(memory_copy_string(name), path) : errno;
 
     int failure = ENOENT;
-    for (const char *next = folders ?: getenv("PATH") ?: "/bin:/usr/bin";; next++) {
-        int size = (int)strcspn(next, ":");
-        int result =
-            try_program(memory_format("%.*s/%s", size ?: 1, size ? next : ".", name), path);
+    char *list = memory_copy_string(folders ?: getenv("PATH") ?: "/bin:/usr/bin");
+    for (char *rest = list; rest && failure;) {
+        const char *folder = strsep(&rest, ":");
+        int result = try_program(memory_format("%s/%s", *folder ? folder : ".", name), path);
         if (result == 0 || result == EACCES)
             failure = result;
-        next += size;
-        if (result == 0 || !*next)
-            return failure;
     }
+    free(list);
+    return failure;
 }
 
 /* The child starts with every signal blocked, so that it runs none of our handlers. */

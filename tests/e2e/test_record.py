@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import need, parse_folded, run, share
+from harness import parse_folded, run, share
 from recording import (
     descendant_named, finish, folded, in_shared_folder, milliseconds, myself, ordinary_user,
-    process_facts, root, running, script, shapes, wait_until_recording, with_perf, with_perf_as,
+    process_facts, root, running, shapes, wait_until_recording, with_perf, with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
