@@ -48,15 +48,33 @@ struct character text_next(struct slice *text)
     return character;
 }
 
+/* Moves the printable ASCII that `*text` starts with, which is nearly always all of it. Says
+ * whether anything is left. */
+static bool move_plain(struct buffer *out, struct slice *text)
+{
+    constexpr uint64_t ones = 0x0101010101010101;
+    size_t size = 0;
+    for (uint64_t word; size + sizeof word <= text->size; size += sizeof word) {
+        memcpy(&word, text->data + size, sizeof word);
+        if (((word - ' ' * ones) | (word + ones) | word) & 0x80 * ones)
+            break;
+    }
+    while (size < text->size && text->data[size] >= ' ' && text->data[size] <= '~')
+        size++;
+    buffer_add(out, slice_take(*text, size));
+    *text = slice_skip(*text, size);
+    return text->size > 0;
+}
+
 void text_add_valid(struct buffer *out, struct slice text)
 {
-    while (text.size)
+    while (move_plain(out, &text))
         buffer_add(out, text_next(&text).bytes);
 }
 
 void text_add_printable(struct buffer *out, struct slice text)
 {
-    while (text.size) {
+    while (move_plain(out, &text)) {
         struct character character = text_next(&text);
         if (character.columns >= 0) {
             buffer_add(out, character.bytes);
