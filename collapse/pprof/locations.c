@@ -5,6 +5,8 @@
 
 static size_t index_find(const struct pprof_index *index, uint64_t id)
 {
+    if (id - 1 < index->ids.count && index->ids.items[id - 1] == id) /* as most writers number */
+        return id - 1;
     ID_TABLE_CANDIDATES (slot, &index->positions, hash_number(id))
         if (index->ids.items[slot->id - 1] == id)
             return slot->id - 1;
