@@ -5,6 +5,7 @@
 #include "collapse/measureme/nesting.h"
 #include "collapse/measureme/pages.h"
 #include "collapse/measureme/string_table.h"
+#include "lib/base/input_copy.h"
 #include "lib/profile/amount.h"
 #include "lib/profile/names.h"
 
@@ -30,6 +31,12 @@ struct span_reader {
     ARRAY(struct kind) kinds;
     ARRAY(frame_id) labels;
     ARRAY(struct nesting) threads;
+
+    /* Of the last event, as the next is nearly always alike: */
+    uint64_t kind_id;
+    struct kind *kind;
+    int32_t tid;
+    struct nesting *thread;
 };
 
 static bool recognise(struct slice head)
@@ -39,8 +46,10 @@ static bool recognise(struct slice head)
            head.data[sizeof header - 1] == 0;
 }
 
-static struct error *find_kind(struct span_reader *reader, uint64_t id, struct kind **kind)
+static struct error *find_kind(struct span_reader *reader, uint64_t id)
 {
+    if (reader->kind && reader->kind_id == id)
+        return nullptr;
     uint64_t address = string_table_address(&reader->strings, id);
     uint32_t number = interner_add(&reader->kind_addresses, KEY_OF(address));
     if (number > reader->kind_numbers.count) {
@@ -53,7 +62,8 @@ static struct error *find_kind(struct span_reader *reader, uint64_t id, struct k
                 (struct kind){name_verbatim(reader->profile, text),
                               reader->filter && slice_equal(text, slice_of(reader->filter))});
     }
-    *kind = &reader->kinds.items[reader->kind_numbers.items[number - 1] - 1];
+    reader->kind_id = id;
+    reader->kind = &reader->kinds.items[reader->kind_numbers.items[number - 1] - 1];
     return nullptr;
 }
 
@@ -106,6 +116,8 @@ static struct error *find_label(struct span_reader *reader, const struct kind *k
 
 static struct nesting *find_thread(struct span_reader *reader, int32_t tid)
 {
+    if (reader->thread && reader->tid == tid)
+        return reader->thread;
     struct profile *profile = reader->profile;
     uint32_t number = interner_add(&reader->tids, KEY_OF(tid));
     if (number > reader->threads.count) {
@@ -114,7 +126,8 @@ static struct nesting *find_thread(struct span_reader *reader, int32_t tid)
         thread.thread = profile_add_thread(profile, name, reader->pid, tid);
         ARRAY_PUSH(&reader->threads, thread);
     }
-    return &reader->threads.items[number - 1];
+    reader->tid = tid;
+    return reader->thread = &reader->threads.items[number - 1];
 }
 
 static struct error *add_span(struct span_reader *reader, const struct kind *kind,
@@ -160,12 +173,12 @@ static struct error *add_events(struct span_reader *reader)
 {
     for (;;) {
         struct measureme_event event;
-        struct kind *kind;
         bool found;
         TRY(pages_take_event(&reader->pages, &event, &found));
         if (!found)
             return nullptr;
-        TRY(find_kind(reader, event.kind, &kind));
+        TRY(find_kind(reader, event.kind));
+        struct kind *kind = reader->kind;
         if (measureme_is_interval(&event)) {
             if (!reader->filter)
                 TRY(add_span(reader, kind, &event));
@@ -263,8 +276,8 @@ static struct error *read_streams(struct span_reader *reader)
     return describe_points(reader) ?: profile_check(profile);
 }
 
-static struct error *read_measureme(struct input *input, const struct read_options *options,
-                                    struct profile *profile)
+static struct error *read_spans(struct input *input, const struct read_options *options,
+                                struct profile *profile)
 {
     struct span_reader reader = {profile, options->event_filter, options->span_arguments};
     if (reader.filter && strcmp(reader.filter, MEASUREME_WALL_TIME) == 0)
@@ -282,6 +295,23 @@ static struct error *read_measureme(struct input *input, const struct read_optio
     ARRAY_FREE(&reader.kinds);
     ARRAY_FREE(&reader.labels);
     ARRAY_FREE(&reader.threads);
+    return error;
+}
+
+/* Events are read last first, so those of a stream must be kept somewhere until it ends. */
+static struct error *read_measureme(struct input *input, const struct read_options *options,
+                                    struct profile *profile)
+{
+    constexpr size_t most_in_memory = 4 << 20;
+    struct slice head = {0};
+    if (!input->size)
+        TRY(input_peek(input, most_in_memory, &head));
+    if (head.size < most_in_memory || !recognise(head))
+        return read_spans(input, options, profile);
+    struct input copy;
+    TRY(input_copy_rest(input, &copy));
+    struct error *error = read_spans(&copy, options, profile);
+    input_close(&copy);
     return error;
 }
 

@@ -65,6 +65,12 @@ def test_a_pipe_gives_what_a_file_gives(recording):
     assert piped == run("cflame-collapse", recording).stdout
 
 
+def test_a_pipe_too_long_to_hold_gives_the_same():
+    unused_strings = struct.pack("<BI", 1, 256 << 10) + b"\xff" * (256 << 10)
+    piped = run("cflame-collapse", input=KEPT.read_bytes() + unused_strings * 20).stdout.decode()
+    assert piped == run("cflame-collapse", KEPT).stdout
+
+
 def test_the_trace_has_the_spans_at_their_own_times():
     events = json.loads(run("cflame-render", "--format", "trace", KEPT).stdout)["traceEvents"]
     spans = [event for event in events if event["ph"] == "X" and event["name"] != "rustc"]
