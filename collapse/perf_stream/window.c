@@ -142,8 +142,8 @@ void window_finish_names(struct window *window, struct naming_pool *pool)
 
 /* All that a node needs of its site. There may be millions of nodes, in no order of sites. */
 struct imported_site {
-    frame_id outermost;
-    uint32_t inlined; /* where the other frames start, in `frames` */
+    uint32_t first;     /* in `frames` */
+    frame_id outermost; /* a copy, since most sites have no other */
     uint32_t count;
     bool is_imported, is_unnamed;
 };
@@ -196,16 +196,12 @@ static frame_id import_frame(struct exporter *exporter, const struct image *imag
 
 static struct imported_site import_site(struct exporter *exporter, const struct site *site)
 {
-    struct imported_site imported = {0, (uint32_t)exporter->frames.count, site->frame_count, true,
-                                     site->is_unnamed};
-    for (uint32_t i = 0; i < site->frame_count; i++) {
-        frame_id frame = import_frame(exporter, site->image, site->frames[i]);
-        if (i == 0)
-            imported.outermost = frame;
-        else
-            ARRAY_PUSH(&exporter->frames, frame);
-    }
-    return imported;
+    size_t first = exporter->frames.count;
+    for (uint32_t i = 0; i < site->frame_count; i++)
+        ARRAY_PUSH(&exporter->frames, import_frame(exporter, site->image, site->frames[i]));
+    frame_id outermost = site->frame_count ? exporter->frames.items[first] : 0;
+    return (struct imported_site){(uint32_t)first, outermost, site->frame_count, true,
+                                  site->is_unnamed};
 }
 
 static node_id export_site(struct exporter *exporter, node_id node, uint32_t label,
@@ -216,7 +212,7 @@ static node_id export_site(struct exporter *exporter, node_id node, uint32_t lab
         *site = import_site(exporter, site_of(exporter->window, label));
     for (uint32_t i = 0; i < site->count; i++)
         node = profile_child(exporter->profile, node,
-                             i ? exporter->frames.items[site->inlined + i - 1] : site->outermost);
+                             i ? exporter->frames.items[site->first + i] : site->outermost);
     if (site->is_unnamed)
         exporter->profile->facts.quality[QUALITY_UNNAMED] += samples;
     return node;
@@ -300,6 +296,7 @@ void window_export(struct window *window, struct naming_pool *pool, struct profi
         .named = memory_zeroed(window->tree.nodes.count, sizeof *exporter.named),
         .sites = memory_zeroed(window->sites.count + 1, sizeof *exporter.sites),
     };
+    ARRAY_RESERVE(&exporter.frames, window->sites.count + 1);
     export_nodes(&exporter);
     export_timeline(&exporter);
     profile->tree.too_heavy |= window->tree.too_heavy;

@@ -16,8 +16,8 @@ static function_id add_function(struct function_table *table, const struct catal
 {
     if (profile_frame(table->profile, entry->frame)->kind == FRAME_THREAD)
         return 0;
-    function_id id = (function_id)table->functions.count;
-    while (--id && slice_equal(table->functions.items[id].label, entry->label))
+    for (function_id id = (function_id)table->functions.count - 1;
+         id && slice_equal(table->functions.items[id].label, entry->label); id--)
         if (same_code(table->profile, table->functions.items[id].frame, entry->frame))
             return id;
     ARRAY_PUSH(&table->functions, (struct function){entry->label, entry->frame});
