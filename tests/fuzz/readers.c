@@ -50,17 +50,41 @@ void fuzz_measureme(struct trial *trial)
     check_format(trial, "measureme");
 }
 
-/* The bytes are a data block before it is packed, or by choice a whole file. */
+/* Texts that each end in `separator` become texts that each follow their size. */
+static void add_texts(struct buffer *out, struct slice texts, char separator)
+{
+    while (texts.size)
+        svg_block_add_text(out, slice_split(&texts, separator));
+}
+
+/* Makes a data block of the facts and then the other sections' names and bodies. They come with
+ * separators, since a change in length would seldom come with the change in size that it needs. */
+static void add_block(struct buffer *block, struct slice texts)
+{
+    struct buffer facts = {0};
+    add_texts(&facts, slice_split(&texts, '\xfe'), '\n');
+    svg_block_add_section(block, SVG_SECTION_FACTS, &facts);
+    add_texts(block, texts, '\xfe');
+    buffer_deinit(&facts);
+}
+
 void fuzz_svg(struct trial *trial)
 {
+    enum {
+        SEPARATED,
+        WHOLE_FILE
+    }; /* or else a block as it is */
     struct settings settings = choose_settings(trial);
-    struct buffer file = {0};
-    if (choose(trial, 1))
-        buffer_add(&file, trial->bytes);
-    else
-        MUST_WORK(svg_block_pack(&file, trial->bytes, 1));
-    check_file(trial, &settings, buffer_slice(&file));
+    unsigned form = choose(trial, 2);
+    struct buffer block = {0}, file = {0};
+    if (form == SEPARATED)
+        add_block(&block, trial->bytes);
+    if (form != WHOLE_FILE)
+        MUST_WORK(
+            svg_block_pack(&file, form == SEPARATED ? buffer_slice(&block) : trial->bytes, 1));
+    check_file(trial, &settings, form == WHOLE_FILE ? trial->bytes : buffer_slice(&file));
     buffer_deinit(&file);
+    buffer_deinit(&block);
 }
 
 /* What a recorder does to the stream before the reader gets it. The caller frees the result. */

@@ -27,6 +27,7 @@ def fuzz(build, seconds, target):
         *LIMITS,
         f"-max_len={LONGEST_INPUT.get(target, 4096)}",
         f"-max_total_time={seconds}",
+        f"-dict={Path(__file__).with_name('dictionary')}",
         f"-artifact_prefix={folder}/",
         folder / "corpus",
         folder / "seeds",

@@ -173,6 +173,23 @@ def perf(folder):
             command = [*record, *flags.split(), "-o", output, program]
             stream = subprocess.run(command, capture_output=True, cwd=folder).stdout
             yield chosen(0, stream or output.read_bytes())
+    yield chosen(0, gzip.compress((folder / "perf.data").read_bytes(), mtime=0))
+
+
+def texts_in(pairs):
+    while pairs:
+        size, start = (pairs[0], 1) if pairs[0] < 128 else (pairs[0] - 128 + 128 * pairs[1], 2)
+        yield pairs[start:][:size]
+        pairs = pairs[start:][size:]
+
+
+def separated(block):
+    """A data block in the form that add_block() takes, less the sections that only viewers read."""
+    texts = list(texts_in(block))
+    sections = dict(zip(texts[::2], texts[1::2]))
+    facts = b"\n".join(texts_in(sections.pop(b"facts")))
+    kept = [pair for pair in sections.items() if pair[1] and not pair[0].startswith(b"view")]
+    return b"\xfe".join([facts, *map(b"\xfe".join, kept)])
 
 
 def svg(_folder):
@@ -181,8 +198,10 @@ def svg(_folder):
     graphs = saved + written("--lines") + written("--flamechart", "--group-by", "thread")[1:]
     parts = [re.search(rb"<part>([\w+/=]+)</part>", graph)[1] for graph in graphs]
     blocks = [zlib.decompress(base64.b64decode(part)) for part in parts]
-    yield from with_each_writer(blocks)
-    yield chosen(FLAME_CHART | BY_THREAD, blocks[-2])
+    yield from (chosen(2 * OWN, block) for block in blocks)
+    yield from with_each_writer(map(separated, blocks))
+    for writer in range(len(WRITERS)):
+        yield chosen(writer | FLAME_CHART | BY_THREAD, separated(blocks[-3]))
 
 
 def pprof(_folder):
