@@ -45,7 +45,7 @@ static int demangle_cxx(const char *symbol, int options, demangle_callbackref ad
 {
     /* By itself libiberty refuses symbols over 1 KiB, which templates often pass. */
     size_t size = strlen(symbol);
-    if (size > LONGEST_SAFE_SYMBOL || !cxx_symbol_is_affordable(slice_of(symbol)))
+    if (!cxx_symbol_is_affordable(slice_of(symbol)))
         return false;
     options |= DMGL_NO_RECURSE_LIMIT;
 

@@ -2,6 +2,7 @@
 #include "lib/profile/demangle_guard.h"
 
 #include <ctype.h>
+#include <sys/resource.h>
 
 #include "lib/base/memory.h"
 
@@ -9,7 +10,18 @@ enum {
     /* On an estimate that is far too high: it refuses 2 of the 21,281 symbols in D's library. */
     MOST_D_BYTES = 32 << 20,
     MOST_DOUBLINGS = 12,
+    STACK_PER_BYTE = 512,
+    SHORT_SYMBOL = 256, /* fits any stack that a command can start with */
 };
+
+/* Workers have room for the longest, but the main thread has only what `ulimit -s` gives it. */
+static bool fits_stack(struct slice symbol)
+{
+    struct rlimit stack;
+    return symbol.size <= SHORT_SYMBOL ||
+           (symbol.size <= LONGEST_SAFE_SYMBOL && getrlimit(RLIMIT_STACK, &stack) == 0 &&
+            symbol.size * STACK_PER_BYTE <= stack.rlim_cur);
+}
 
 /* After a 'Q' comes a distance in base 26, whose last digit is in lower case. 0 if it does not. */
 static size_t d_back_reference(struct slice rest, size_t most)
@@ -27,7 +39,7 @@ static size_t d_back_reference(struct slice rest, size_t most)
  * identifier, which starts with its length, holds no others. */
 bool d_symbol_is_affordable(struct slice symbol)
 {
-    if (symbol.size > LONGEST_SAFE_SYMBOL)
+    if (!fits_stack(symbol))
         return false;
     size_t *before = memory_new(symbol.size, sizeof *before), total = 0;
     for (size_t i = 0; i < symbol.size && total <= MOST_D_BYTES; i++, total++) {
@@ -56,8 +68,8 @@ static size_t count_references(struct slice symbol, uint8_t letter, struct slice
 /* In the type of a conversion operator, the arguments after a template parameter are read twice. */
 bool cxx_symbol_is_affordable(struct slice symbol)
 {
-    return !slice_find(symbol, SLICE("cv")) ||
-           count_references(symbol, 'T', SLICE("I")) <= MOST_DOUBLINGS;
+    return fits_stack(symbol) && (!slice_find(symbol, SLICE("cv")) ||
+                                  count_references(symbol, 'T', SLICE("I")) <= MOST_DOUBLINGS);
 }
 
 bool cxx_hide_packs(char *symbol)

@@ -5,7 +5,7 @@
 #include "lib/base/slice.h"
 
 enum {
-    /* Up to this size, the C++ and D demanglers' recursion fits a thread's stack. */
+    /* No longer C++ or D symbol is affordable, since their demanglers recurse on it. */
     LONGEST_SAFE_SYMBOL = 8 << 10
 };
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import extremes
 import pytest
 from harness import BUILD, ROOT, need_linux_build
 
@@ -55,3 +56,10 @@ def test_find(name, tmp_path):
     target, choices, data, outcome = finds.FINDS[name]
     (tmp_path / "input").write_bytes(seeds.chosen(choices, data))
     assert replay(target, tmp_path / "input") == outcome
+
+
+@pytest.mark.parametrize("start, level", [("_Z", "Z"), ("_Z1fI", "P"), ("_D1aF", "A")])
+def test_symbol_too_deep_for_a_small_stack_stays_mangled(start, level):
+    symbol = start + level * 8000
+    result = extremes.capped("cflame-collapse", input=extremes.perf([([symbol], 1)]))
+    assert result.stdout.decode() == f"kiln;{symbol} 1\n"
