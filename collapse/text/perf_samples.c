@@ -32,6 +32,12 @@ static struct perf_waits *waits_of(struct perf_parser *parser)
 static bool add_side_record(struct perf_parser *parser, const struct perf_header *header)
 {
     struct slice record = slice_trim_start(header->rest);
+    if (slice_starts_with(record, SLICE("DEFERRED CALLCHAIN"))) {
+        parser_fail(&parser->base, record.data,
+                    error_new("the stacks are in two halves; run `perf script` without "
+                              "--no-merge-callchains"));
+        return true;
+    }
     if (!slice_strip_prefix(&record, SLICE("PERF_RECORD_")))
         return false;
     parser->side_records++;
