@@ -23,14 +23,9 @@ static struct slice label_of(const struct folder *folder, uint32_t row)
     return folder->catalog.entries.items[folder->outline.rows[row].entry].label;
 }
 
-static void write_line(struct folder *folder, uint32_t row)
+static void add_line(struct folder *folder, uint32_t row, struct tally self,
+                     const struct tally *before)
 {
-    struct tally self = folder->outline.rows[row].self;
-    const struct tally *before =
-        folder->outline.baseline ? &folder->outline.baseline[row] : nullptr;
-    if (tally_is_empty(self) && (!before || tally_is_empty(*before)))
-        return;
-
     struct buffer *out = &folder->output->buffer;
     buffer_add(out, buffer_slice(&folder->path));
     buffer_add(out, label_of(folder, row));
@@ -42,6 +37,15 @@ static void write_line(struct folder *folder, uint32_t row)
     buffer_add_decimal(out, self.weight, folder->profile->facts.scale);
     buffer_add_byte(out, '\n');
     output_drain(folder->output);
+}
+
+static inline void write_line(struct folder *folder, uint32_t row)
+{
+    struct tally self = folder->outline.rows[row].self;
+    const struct tally *before =
+        folder->outline.baseline ? &folder->outline.baseline[row] : nullptr;
+    if (!tally_is_empty(self) || (before && !tally_is_empty(*before)))
+        add_line(folder, row, self, before);
 }
 
 /* "parse.cold" sorts after its sibling "parse", but before that one's descendants, "parse;...". */

@@ -60,7 +60,7 @@ static size_t take_labels(const struct frame_cache *cache, struct slice *rest,
         struct slice label = slice_split(rest, ';');
         if (slice_end(label) == end)
             rest->data = nullptr;
-        labels[count] = (struct frame_key){label, SLICE(""), hash_bytes(label)};
+        labels[count] = frame_key_of_text(label);
         frame_cache_fetch_slot(cache, labels[count].hash);
     }
     for (size_t i = 0; i < count; i++)

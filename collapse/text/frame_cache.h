@@ -17,6 +17,11 @@ static inline struct frame_key frame_key_of(struct slice head, struct slice tail
     return (struct frame_key){head, tail, hash_bytes(head) + 3 * hash_bytes(tail)};
 }
 
+static inline struct frame_key frame_key_of_text(struct slice text)
+{
+    return (struct frame_key){text, SLICE(""), hash_bytes(text)};
+}
+
 /* Valid until the next frame_cache_add(). */
 struct cached_frames {
     uint32_t head_size, tail_size, count;

@@ -38,9 +38,11 @@ static const char *find_module(struct slice text)
     return path ? path + 1 : nullptr;
 }
 
+/* A cookie stands for a deferred user stack that never came. */
 static struct slice if_known(struct slice text)
 {
-    return slice_equal(text, SLICE("[unknown]")) ? SLICE("") : text;
+    bool is_unknown = slice_equal(text, SLICE("[unknown]")) || slice_equal(text, SLICE("(cookie)"));
+    return is_unknown ? SLICE("") : text;
 }
 
 /* Splits a frame's line, and the one below it if that is there too. */
@@ -147,7 +149,7 @@ static struct frame_key function_key(const struct perf_frames *frames, struct sl
         if (slice_strip_prefix(&tail, SLICE("0x")) && slice_take_digits(&tail, 16).size)
             return frame_key_of(slice_take(lines, size), tail);
     }
-    return frame_key_of(lines, SLICE(""));
+    return frame_key_of_text(lines);
 }
 
 static const struct cached_frames *frames_of_function(struct perf_frames *frames,
@@ -204,19 +206,6 @@ static bool is_inlined_into(struct slice lines, struct slice callers)
     return location.is_inlined && slice_equal(location.address, slice_take_word(&callers));
 }
 
-/* Drops the steps that `chain` does not share with the trail, and returns the last one left. */
-static struct chain_step rejoin(struct chain_trail *trail, node_id root, struct slice chain)
-{
-    size_t shared = scan_common_suffix(chain, trail->text);
-    trail->text = chain;
-    for (; trail->steps.count; trail->steps.count--) {
-        struct chain_step step = trail->steps.items[trail->steps.count - 1];
-        if (step.size < shared || (step.size == shared && shared == chain.size))
-            return step;
-    }
-    return (struct chain_step){.node = root};
-}
-
 static void fetch_lines(const struct perf_frames *frames, const char *const *starts, size_t count,
                         const char *end)
 {
@@ -260,7 +249,7 @@ static void take_line(struct perf_frames *frames, struct chain_trail *trail,
 node_id perf_frames_follow(struct perf_frames *frames, struct chain_trail *trail, node_id root,
                            struct slice chain)
 {
-    struct chain_step shared = rejoin(trail, root, chain);
+    struct chain_step shared = chain_trail_rejoin(trail, root, chain);
     struct slice rest = slice_take(chain, chain.size - shared.size);
     struct descent descent = {chain, slice_end(rest), shared};
     while (rest.size) {

@@ -7,6 +7,7 @@
  * if there is one. */
 #pragma once
 
+#include "collapse/text/chain_trail.h"
 #include "collapse/text/frame_cache.h"
 #include "collapse/text/parser.h"
 
@@ -17,20 +18,6 @@ struct perf_frames {
     struct frame_cache call_sites; /* by whole lines */
     struct frame_cache functions;  /* by lines without their address and offset */
     frame_list scratch;
-};
-
-/* The end of a chain, `size` bytes long, and the node that it leads to. */
-struct chain_step {
-    size_t size;
-    uint32_t depth;
-    node_id node;
-};
-
-/* One thread's last chain, which shares most of its callers with the next. Empty `text` whenever
- * its bytes go away or the root changes. */
-struct chain_trail {
-    struct slice text;
-    ARRAY(struct chain_step) steps;
 };
 
 /* Returns the node for `chain`, which is whole lines of the parser's block, under `root`. */

@@ -17,22 +17,31 @@ enum {
     NANOSECOND_PLACES = 9,
 };
 
+/* Takes digits off the end of `*text`, where the last counts `unit`, and adds them to `*sum`.
+ * Returns how many there are. */
+static size_t take_last_number(struct slice *text, uint64_t unit, uint64_t *sum)
+{
+    size_t size = text->size;
+    for (; text->size && byte_is_digit(text->data[text->size - 1], 10); unit *= 10)
+        *sum += unit * (uint64_t)(text->data[--text->size] - '0');
+    return size - text->size;
+}
+
 /* Returns how many decimal places there are in the time that ends at `colon`; 0 if it is none. */
 static size_t split_at_colon(struct slice line, const char *colon, struct perf_header *header)
 {
     struct slice task = slice_between(line.data, colon);
-    struct slice fraction = slice_take_last_digits(&task, 10);
-    uint64_t seconds, nanoseconds;
-    if (fraction.size > NANOSECOND_PLACES || !slice_strip_suffix(&task, SLICE(".")) ||
-        !slice_to_number(slice_take_last_digits(&task, 10), &seconds) ||
-        !slice_to_number(fraction, &nanoseconds) ||
+    uint64_t time = 0;
+    size_t places = take_last_number(&task, 1, &time);
+    if (places == 0 || places > NANOSECOND_PLACES || !slice_strip_suffix(&task, SLICE(".")))
+        return 0;
+    for (size_t place = places; place < NANOSECOND_PLACES; place++)
+        time *= 10;
+    if (!take_last_number(&task, 1000000000, &time) ||
         (task.size && !byte_is_blank(task.data[task.size - 1])))
         return 0;
-    for (size_t place = fraction.size; place < NANOSECOND_PLACES; place++)
-        nanoseconds *= 10;
-    *header = (struct perf_header){task, seconds * 1000000000 + nanoseconds,
-                                   slice_between(colon + 1, slice_end(line))};
-    return fraction.size;
+    *header = (struct perf_header){task, time, slice_between(colon + 1, slice_end(line))};
+    return places;
 }
 
 bool perf_split_at_time(struct slice line, struct perf_header *header)

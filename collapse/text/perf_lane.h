@@ -13,9 +13,7 @@ struct perf_sample {
 
 /* What a thread's last sample has taught about its next one. */
 struct recent_task {
-    struct buffer text;
     node_id root;
-    thread_id thread;
     uint64_t block_offset; /* of the block that `trail` points into */
     struct chain_trail trail;
 };
@@ -23,7 +21,8 @@ struct recent_task {
 struct perf_lane {
     struct profile profile;
     struct perf_frames frames;
-    struct recent_task recent[256]; /* by a hash of the text */
+    struct frame_cache tasks;       /* a root and a thread, by the header's text */
+    struct recent_task recent[256]; /* by a hash of that text */
     uint64_t first_offset;          /* in the input */
     uint64_t samples;
     uint64_t first_time, last_time;

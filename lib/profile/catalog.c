@@ -11,6 +11,7 @@ const char *const frame_suffixes[FRAME_KIND_COUNT] = {
 };
 
 struct candidate {
+    uint64_t head; /* the label's first bytes, which order most pairs without a visit to either */
     struct catalog_entry entry;
     const struct profile *profile; /* qsort passes no context */
 };
@@ -42,6 +43,14 @@ static struct slice label_frame(struct catalog *catalog, const struct profile *p
     return arena_copy(&catalog->labels, buffer_slice(scratch));
 }
 
+static uint64_t head_of(struct slice label)
+{
+    uint64_t head = 0;
+    for (size_t i = 0; i < sizeof head; i++)
+        head = head << 8 | (i < label.size ? (uint8_t)label.data[i] : 0);
+    return head;
+}
+
 static int compare_strings(const struct profile *profile, string_id a, string_id b)
 {
     return a == b ? 0 : slice_compare(profile_string(profile, a), profile_string(profile, b));
@@ -57,6 +66,7 @@ static int compare_strings(const struct profile *profile, string_id a, string_id
 static int compare_as(enum sameness sameness, const struct candidate *left,
                       const struct candidate *right)
 {
+    RETURN_IF_ORDERED(COMPARE(left->head, right->head));
     RETURN_IF_ORDERED(slice_compare(left->entry.label, right->entry.label));
     if (sameness == SAME_LABEL)
         return 0;
@@ -103,7 +113,7 @@ void catalog_init(struct catalog *catalog, const struct profile *profile, enum s
             continue;
         struct slice label =
             label_frame(catalog, profile, profile_frame(profile, id), style, &scratch);
-        ARRAY_PUSH(&used, (struct candidate){{label, id}, profile});
+        ARRAY_PUSH(&used, (struct candidate){head_of(label), {label, id}, profile});
     }
     buffer_deinit(&scratch);
     ARRAY_SORT(&used, compare_candidates);
