@@ -210,9 +210,11 @@ static node_id export_site(struct exporter *exporter, node_id node, uint32_t lab
     struct imported_site *site = &exporter->sites[label];
     if (!site->is_imported)
         *site = import_site(exporter, site_of(exporter->window, label));
-    for (uint32_t i = 0; i < site->count; i++)
-        node = profile_child(exporter->profile, node,
-                             i ? exporter->frames.items[site->first + i] : site->outermost);
+    if (site->count)
+        node = profile_child(exporter->profile, node, site->outermost);
+    for (uint32_t i = 1; i < site->count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the site's frames were imported
+        node = profile_child(exporter->profile, node, exporter->frames.items[site->first + i]);
     if (site->is_unnamed)
         exporter->profile->facts.quality[QUALITY_UNNAMED] += samples;
     return node;
@@ -296,7 +298,6 @@ void window_export(struct window *window, struct naming_pool *pool, struct profi
         .named = memory_zeroed(window->tree.nodes.count, sizeof *exporter.named),
         .sites = memory_zeroed(window->sites.count + 1, sizeof *exporter.sites),
     };
-    ARRAY_RESERVE(&exporter.frames, window->sites.count + 1);
     export_nodes(&exporter);
     export_timeline(&exporter);
     profile->tree.too_heavy |= window->tree.too_heavy;
