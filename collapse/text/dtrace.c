@@ -265,6 +265,7 @@ static struct error *read_dtrace(struct input *input, const struct read_options 
 static bool recognise_dtrace(struct slice head)
 {
     bool follows_frame = false;
+    size_t stack_size = 0;
     while (head.size) {
         struct slice line = slice_split(&head, '\n'), text = slice_trim(line);
         struct slice pid, tid, name, last_word = text;
@@ -277,6 +278,10 @@ static bool recognise_dtrace(struct slice head)
         follows_frame = split_streamed_key(line, &pid, &tid, &name) ||
                         ((looks_like_frame(text) || slice_starts_with(line, SLICE("    "))) &&
                          !slice_is_digits(slice_take_last_word(&last_word), 10));
+        /* The first count may lie beyond the head. */
+        stack_size = follows_frame && is_plain_frame(line) ? stack_size + line.size : 0;
+        if (stack_size > READER_HEAD_SIZE / 2)
+            return true;
     }
     return false;
 }

@@ -62,6 +62,11 @@ def test_dtrace_stacks_that_end_alike_stay_apart():
     ]
 
 
+def test_dtrace_is_recognised_though_its_first_count_is_far_off():
+    text = stack(*["kiln`descend+0x1c"] * 5000) + count(2)
+    assert fold(text) == ";".join(["kiln`descend"] * 5000) + " 2\n"
+
+
 def test_dtrace_reports_drops_and_a_stack_without_a_count():
     text = f"dtrace: 5 aggregation drops on CPU 0\n{USER}{count(2)}\n{USER}"
     result = run("cflame-collapse", input=text)
