@@ -6,13 +6,15 @@
 #include "lib/base/digits.h"
 #include "lib/profile/names.h"
 
+constexpr size_t BATCH_SIZE = 32;
+
 struct naming {
     struct image *image;
     struct profile *profile;
     bool show_addresses;
     struct slice path;
     module_id module;
-    source_frames sources;
+    source_frames sources[BATCH_SIZE]; /* of the sites in hand, if they are in a module */
     frame_list frames;
 };
 
@@ -93,19 +95,25 @@ static void add_unknown(struct naming *naming, struct site *site, enum frame_kin
     site->is_unnamed = true;
 }
 
-static void name_in_module(struct naming *naming, struct site *site)
+static void look_up_sources(struct naming *naming, struct site *const *sites, size_t count)
 {
+    uint64_t addresses[BATCH_SIZE];
     /* Nothing calls the code that returns from a signal, so there was no call to step back into. */
-    module_frames_at(naming->image->module, site->address + (site->rule.method == UNWIND_SIGNAL),
-                     &naming->sources);
-    const struct source_frame *sources = naming->sources.items;
-    struct slice function = naming->sources.count ? sources[0].name : SLICE("");
+    for (size_t i = 0; i < count; i++)
+        addresses[i] = sites[i]->address + (sites[i]->rule.method == UNWIND_SIGNAL);
+    module_frames_at_each(naming->image->module, addresses, naming->sources, count);
+}
+
+static void name_in_module(struct naming *naming, struct site *site, const source_frames *found)
+{
+    const struct source_frame *sources = found->items;
+    struct slice function = found->count ? sources[0].name : SLICE("");
     if (function.size == 0)
         add_unknown(naming, site, FRAME_NATIVE);
     site->is_unnamed |= is_placeholder(function);
     site->is_entry = site->is_unnamed ? is_c_library(naming->path) : is_entry_function(function);
 
-    for (size_t i = 0; i < naming->sources.count; i++) {
+    for (size_t i = 0; i < found->count; i++) {
         if (sources[i].name.size == 0)
             continue;
         add_frame(naming, (struct frame){
@@ -148,12 +156,12 @@ static void name_in_jit(struct naming *naming, struct site *site)
         naming->frames.count = 1;
 }
 
-static void name_site(struct naming *naming, struct site *site)
+static void name_site(struct naming *naming, struct site *site, const source_frames *sources)
 {
     naming->frames.count = 0;
     site->is_unnamed = false;
     if (naming->image->kind == IMAGE_MODULE)
-        name_in_module(naming, site);
+        name_in_module(naming, site, sources);
     else if (naming->image->kind == IMAGE_KERNEL)
         name_in_kernel(naming, site);
     else if (naming->image->kind == IMAGE_JIT)
@@ -201,9 +209,13 @@ void naming_name_sites(struct image *image, const site_list *sites, bool show_ad
         id = build_id_text(module_build_id(image->module));
     naming.module = profile_add_module(naming.profile, naming.path, slice_of(id.hex));
 
-    for (size_t i = 0; i < sites->count; i++)
-        name_site(&naming, sites->items[i]);
-    ARRAY_FREE(&naming.sources);
+    for (size_t i = 0; i < sites->count; i++) {
+        if (image->kind == IMAGE_MODULE && i % BATCH_SIZE == 0)
+            look_up_sources(&naming, sites->items + i, MIN(sites->count - i, BATCH_SIZE));
+        name_site(&naming, sites->items[i], &naming.sources[i % BATCH_SIZE]);
+    }
+    for (size_t i = 0; i < BATCH_SIZE; i++)
+        ARRAY_FREE(&naming.sources[i]);
     ARRAY_FREE(&naming.frames);
 }
 

@@ -89,10 +89,17 @@ bool module_go_frame(struct module *module, uint64_t address, struct go_frame *f
 /* ---- Names: the first call on a module may take long, so keep these off the unwinding thread ----
  */
 
-/* Replaces the contents of `frames`, leaving it empty if nothing is known. The text lives as long
- * as the module. A stub is "memcpy@plt", and a function that only the unwind table knows is
- * "liblzma.so.5+0x1a2b0". */
-void module_frames_at(struct module *module, uint64_t address, source_frames *frames);
+/* Replaces the contents of `frames[i]` with what is at `addresses[i]`, leaving it empty if nothing
+ * is known. The text lives as long as the module. A stub is "memcpy@plt", and a function that only
+ * the unwind table knows is "liblzma.so.5+0x1a2b0". Each call checks that the file is unchanged,
+ * which can cost more than a look-up, so ask for a few dozen at once. */
+void module_frames_at_each(struct module *module, const uint64_t *addresses, source_frames *frames,
+                           size_t count);
+
+static inline void module_frames_at(struct module *module, uint64_t address, source_frames *frames)
+{
+    module_frames_at_each(module, &address, frames, 1);
+}
 
 /* Does the slow part of the first module_frames_at() ahead of time. */
 void module_load_names(struct module *module);

@@ -54,20 +54,29 @@ static struct slice keep(struct interner *text, struct slice slice)
     return interner_key(text, slice.size ? interner_add(text, slice) : 0);
 }
 
-void module_frames_at(struct module *module, uint64_t address, source_frames *frames)
+static void look_up(struct naming_half *half, uint64_t address, source_frames *frames)
 {
-    frames->count = 0;
-    struct bus_guard guard;
-    if (!begin_naming(module, &guard))
-        return;
-    struct naming_half *half = &module->naming;
     namer_frames_at(half->namer, address, frames);
     for (size_t i = 0; i < frames->count; i++) {
         frames->items[i].name = keep(&half->text, frames->items[i].name);
         frames->items[i].file = keep(&half->text, frames->items[i].file);
     }
-    if (!end_naming(module, &guard))
-        frames->count = 0;
+}
+
+void module_frames_at_each(struct module *module, const uint64_t *addresses, source_frames *frames,
+                           size_t count)
+{
+    struct bus_guard guard;
+    if (begin_naming(module, &guard)) {
+        for (size_t i = 0; i < count && !guard.faulted; i++) {
+            frames[i].count = 0;
+            look_up(&module->naming, addresses[i], &frames[i]);
+        }
+        if (end_naming(module, &guard))
+            return;
+    }
+    for (size_t i = 0; i < count; i++)
+        frames[i].count = 0;
 }
 
 uint32_t module_names_version(const struct module *module)
