@@ -8,6 +8,7 @@
 #include "collapse/perf_stream/folder.h"
 #include "collapse/perf_stream/source.h"
 #include "collapse/perf_stream/stream.h"
+#include "lib/base/input_copy.h"
 #include "lib/symbols/bus_guard.h"
 
 enum {
@@ -28,22 +29,15 @@ static bool recognise(struct slice head)
            slice_starts_with(head, SLICE("2ELIFREP")) || slice_starts_with(head, SLICE("PERFFILE"));
 }
 
-/* Passes the rest of the input to `use`, a block at a time. */
-static struct error *read_blocks(struct input *input, struct error *(*use)(void *, struct slice),
-                                 void *context)
+static struct error *feed_blocks(struct reading *reading)
 {
     char *block = memory_new(PIPE_BLOCK, 1);
     struct error *error = nullptr;
     for (size_t got = PIPE_BLOCK; !error && got == PIPE_BLOCK;)
-        error =
-            input_read(input, block, PIPE_BLOCK, &got) ?: use(context, (struct slice){block, got});
+        error = input_read(reading->input, block, PIPE_BLOCK, &got)
+                    ?: source_feed(reading->source, (struct slice){block, got});
     free(block);
     return error;
-}
-
-static struct error *feed_block(void *source, struct slice block)
-{
-    return source_feed(source, block);
 }
 
 /* Most of a recording is the unused part of stack copies, which mapping saves us from reading. */
@@ -80,22 +74,13 @@ static struct error *read_mapped(struct reading *reading, int fd, size_t size, b
     return nullptr;
 }
 
-static struct error *spool_block(void *spool, struct slice block)
-{
-    if (fwrite(block.data, 1, block.size, spool) < block.size || fflush(spool) != 0)
-        return error_system(errno, "cannot write a temporary copy");
-    return nullptr;
-}
-
 /* The file layout keeps what its records mean at the very end. */
 static struct error *read_by_way_of_copy(struct reading *reading)
 {
-    FILE *spool = tmpfile();
-    if (!spool)
-        return error_system(errno, "cannot make a temporary copy");
-    struct error *error = read_blocks(reading->input, spool_block, spool)
-                              ?: read_mapped(reading, fileno(spool), (size_t)ftello(spool), false);
-    fclose(spool);
+    struct input copy;
+    TRY(input_copy_rest(reading->input, &copy));
+    struct error *error = read_mapped(reading, copy.fd, copy.size, false);
+    input_close(&copy);
     return error;
 }
 
@@ -125,8 +110,7 @@ static struct error *read_records(struct reading *reading)
         dating_note_file(&reading->source->description, reading->input->fd);
         return read_mapped(reading, reading->input->fd, reading->input->size, is_pipe_layout);
     }
-    return is_pipe_layout ? read_blocks(reading->input, feed_block, reading->source)
-                          : read_by_way_of_copy(reading);
+    return is_pipe_layout ? feed_blocks(reading) : read_by_way_of_copy(reading);
 }
 
 static void mark_partial(struct profile *profile, const char *why)
