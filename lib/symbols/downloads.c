@@ -14,6 +14,9 @@ enum {
     WAKE_SIGNAL = SIGURG
 };
 
+/* Newer clients do not ask whether to stop until the server has begun to answer. */
+constexpr uint64_t EXIT_PATIENCE = 250 * MILLISECOND;
+
 void downloads_init(struct downloads *downloads)
 {
     *downloads = (struct downloads){0};
@@ -82,14 +85,16 @@ unsigned downloads_await(struct downloads *downloads, uint64_t nanoseconds)
     return unfinished;
 }
 
-void downloads_deinit(struct downloads *downloads)
+bool downloads_deinit(struct downloads *downloads)
 {
     pthread_mutex_lock(&downloads->lock);
     downloads->cancelled = true;
     pthread_cond_broadcast(&downloads->changed);
     pthread_mutex_unlock(&downloads->lock);
 
-    while (downloads_await(downloads, MILLISECOND)) {
+    for (uint64_t end = clock_now() + EXIT_PATIENCE; downloads_await(downloads, MILLISECOND);) {
+        if (clock_now() > end)
+            return false;
         sigaction(WAKE_SIGNAL, &(struct sigaction){.sa_handler = on_wake, .sa_flags = SA_RESTART},
                   nullptr);
         for (size_t i = 0; i < downloads->threads.count; i++)
@@ -101,4 +106,5 @@ void downloads_deinit(struct downloads *downloads)
     ARRAY_FREE(&downloads->waiting);
     pthread_cond_destroy(&downloads->changed);
     pthread_mutex_destroy(&downloads->lock);
+    return true;
 }

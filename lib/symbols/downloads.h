@@ -24,5 +24,6 @@ void downloads_add(struct downloads *downloads, struct module *module);
 /* Returns how many are unfinished after at most `nanoseconds`. */
 unsigned downloads_await(struct downloads *downloads, uint64_t nanoseconds);
 
-/* Abandons what is unfinished. */
-void downloads_deinit(struct downloads *downloads);
+/* Abandons what is unfinished. Returns false if a thread cannot be stopped; then `downloads` and
+ * its modules must never be freed. */
+[[nodiscard]] bool downloads_deinit(struct downloads *downloads);

@@ -45,7 +45,8 @@ static void module_free(struct module *module)
 
 void module_set_free(struct module_set *set)
 {
-    downloads_deinit(&set->downloads);
+    if (!downloads_deinit(&set->downloads))
+        return;
     for (size_t i = 0; i < set->modules.count; i++)
         module_free(set->modules.items[i]);
     ARRAY_FREE(&set->modules);

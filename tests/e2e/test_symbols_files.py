@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAMS, need, program, share
-from recording import folded, myself
+from recording import folded, myself, wait_until
 from symbols_probe import LAYERS, Layers, ask, conversation, linux_only, section_of, tool
 from symbols_probe import isolated  # noqa: F401
 
@@ -207,6 +207,17 @@ def test_exit_abandons_a_download_without_marking_the_file_as_missing(server):
         assert chains_now(say, layers) == layers.grouped()
         assert server.asked.wait(30)
     assert not Path("debuginfod-cache", layers.build_id, "debuginfo").exists()
+
+
+def test_exit_does_not_wait_for_a_client_that_cannot_be_stopped(server, monkeypatch):
+    shutil.copy(program("silent_debuginfod.c", "-shared", "-fPIC"), "libdebuginfod.so.1")
+    layers = Layers()
+    tool("strip", layers.path)
+    monkeypatch.setenv("LD_LIBRARY_PATH", os.getcwd())
+    with conversation("--live") as say:
+        say(f"open {layers.path}")
+        assert chains_now(say, layers) == layers.grouped()
+        wait_until(Path("asked").exists, "the client is asked")
 
 
 @pytest.mark.parametrize(
