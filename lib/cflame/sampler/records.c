@@ -72,11 +72,12 @@ static void add_event(const struct cflame_sampler_options *options)
     bool is_timed = options->clock != CFLAME_CLOCK_NONE;
     struct {
         struct perf_attribute attribute;
+        uint64_t newer_fields[3]; /* perf 6.3 wants an attribute as long as its own */
         uint64_t id;
     } event = {.id = EVENT_ID};
     event.attribute = (struct perf_attribute){
         .source = PERF_SOURCE_SOFTWARE,
-        .size = sizeof event.attribute,
+        .size = sizeof event - sizeof event.id,
         .config = PERF_SOFTWARE_CPU_CLOCK,
         .period = is_timed ? real_frequency(options) : 1,
         .fields = PERF_FIELD_IP | PERF_FIELD_TID | PERF_FIELD_TIME | PERF_FIELD_PERIOD |
