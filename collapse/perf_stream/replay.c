@@ -307,7 +307,10 @@ void replay_record(struct replay *replay, const struct origin *origin,
         struct slice chain = cursor_array(&body, cursor_u64(&body), WORD);
         count_deferred(replay, tasks_thread(&replay->tasks, sample.task), origin->cpu, cookie,
                        chain);
+        break;
     }
+    default:
+        break;
     }
 }
 

@@ -278,7 +278,8 @@ static struct error *unpack(struct source *source, struct strand *strand, struct
     struct slice packed = perf_header_of(record).kind == PERF_KIND_COMPRESSED2
                               ? cursor_bytes(&body, cursor_u64(&body))
                               : body.rest;
-    if (!strand->unpacker && !(strand->unpacker = ZSTD_createDCtx()))
+    strand->unpacker = strand->unpacker ?: ZSTD_createDCtx();
+    if (!strand->unpacker)
         memory_exhausted();
     ZSTD_inBuffer in = {packed.data, packed.size};
     ZSTD_outBuffer out;

@@ -31,7 +31,8 @@ uint32_t pprof_tables_string(struct pprof_tables *tables, struct slice text)
     text_add_valid(&tables->scratch, text);
     struct slice valid = buffer_slice(&tables->scratch);
     size_t size = MIN(valid.size, tables->encoder->style.longest_string ?: SIZE_MAX);
-    while (size < valid.size && (valid.data[size] & 0xc0) == 0x80) /* within a character */
+    while (size < valid.size &&
+           (tables->scratch.data[size] & 0xc0) == 0x80) /* within a character */
         size--;
     return interner_add(&tables->strings, slice_take(valid, size));
 }

@@ -113,6 +113,13 @@ def test_a_hybrid_cpus_cores_are_summed():
     assert fold(text) == "kiln;f0 1\nkiln;f2 100\n"
 
 
+def test_the_cookie_of_a_deferred_chain_is_no_function():
+    text = sample(HEADER, "vfs_read+0x5 ([kernel.kallsyms])", "(cookie) ([unknown])")
+    assert fold(text) == "kiln;[unknown];vfs_read 3\n"
+    text += sample("kiln  40/41  [001]  12.000002: DEFERRED CALLCHAIN [cookie: 1001]", MAIN)
+    assert "--no-merge-callchains" in run("cflame-collapse", input=text, status=2).stderr
+
+
 def test_event_filter():
     text = events("cycles:u", "cycles:k", "sched:sched_switch", "sched:sched_wakeup")
     assert fold(text, "--event-filter", "cycles:k") == "kiln;f1 10\n"
