@@ -4,6 +4,7 @@
 #include "lib/base/digits.h"
 
 constexpr size_t BATCH_SIZE = 32;
+constexpr size_t LONG_LINE = 256; /* not worth a copy for each of its offsets */
 
 /* Returns the name with `prefix` and `suffix` around it. */
 static string_id decorate(struct profile *profile, struct slice prefix, string_id name,
@@ -89,7 +90,7 @@ static const struct cached_frames *frames_of_call_site(struct aggregate_frames *
         return found;
     found = frames_of_function(frames, key.head, kind);
     /* With so weak a hash, one line for each value keeps every search short. */
-    if (found && !frame_cache_has_hash(&frames->call_sites, key.hash))
+    if (found && key.head.size < LONG_LINE && !frame_cache_has_hash(&frames->call_sites, key.hash))
         frame_cache_add(&frames->call_sites, key, found->frames, found->count);
     return found;
 }
