@@ -133,6 +133,10 @@ static struct error *explain_event(struct tool *tool)
         return error_new("--event: only root may read the tracepoint '%s', and only from tracefs\n"
                          "Use --sudo, after: sudo mount -t tracefs none /sys/kernel/tracing",
                          event);
+    if (tool_said(tool, "libtraceevent is necessary"))
+        return error_new("--event: this perf was built without tracepoints, so it cannot sample "
+                         "'%s'; PERF=FILE names another",
+                         event);
     if (tool_said(tool, "event syntax error"))
         return error_new("--event: perf knows no event '%s'; `perf list` shows those that it does",
                          event);

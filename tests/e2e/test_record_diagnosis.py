@@ -193,6 +193,13 @@ def test_an_unknown_event():
     assert_says(refused(myself(), "-e", "no-such-event"), "perf knows no event", "perf list")
 
 
+def test_a_perf_without_tracepoints():
+    words = "event syntax error: x\\nlibtraceevent is necessary for tracepoint support\\n"
+    lacking = with_perf_as(f"printf '{words}' >&2; exit 129")
+    stderr = refused(myself(), "-e", "sched:sched_switch", env=lacking)
+    assert_says(stderr, "built without tracepoints", "PERF=")
+
+
 def test_an_event_that_cannot_be_sampled():
     no_such_counter = "software/config=999/"
     assert_says(refused(myself(), "-e", no_such_counter), "this machine cannot sample", "--event")
