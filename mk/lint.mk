@@ -27,7 +27,8 @@ format:
 
 lint-tidy: $(TIDY_STAMPS)
 
-$(BUILD)/tidy/%.ok: % .clang-tidy | check-packages check-lint-packages $(GENERATED)
+$(BUILD)/tidy/%.ok: % .clang-tidy tests/.clang-tidy \
+		| check-packages check-lint-packages $(GENERATED)
 	$(call step,TIDY) $(LLVM_BIN)/clang-tidy --quiet $< -- $(OWN_CPPFLAGS) $(TIDY_FLAGS) \
 		$(WARNINGS) 2>$@.log || { cat $@.log; exit 1; }
 	@$(CC) $(OWN_CPPFLAGS) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $< && touch $@

@@ -22,6 +22,8 @@ static void enter_new_folder(void)
 static int count_files(bool remove)
 {
     DIR *listing = opendir(".");
+    if (!listing)
+        abort();
     int count = 0;
     for (struct dirent *entry; (entry = readdir(listing));) {
         count += entry->d_type != DT_DIR;
