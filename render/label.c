@@ -58,13 +58,14 @@ static struct slice without_return_type(struct slice name)
 /* The size of the bracketed group that starts `text`, or all of `text` if it never closes. */
 static size_t group_size(struct slice text)
 {
-    size_t depth = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        char byte = text.data[i];
-        if (byte == '<' || byte == '(' || byte == '[' || byte == '{')
-            depth++;
-        bool closes_angle = byte == '>' && text.data[i - 1] != '-';
-        if ((closes_angle || byte == ')' || byte == ']' || byte == '}') && --depth == 0)
+    static const int8_t nesting[UINT8_MAX + 1] = {
+        ['<'] = 1, ['('] = 1, ['['] = 1, ['{'] = 1, ['>'] = -1, [')'] = -1, [']'] = -1, ['}'] = -1,
+    };
+    ptrdiff_t depth = 1;
+    for (size_t i = 1; i < text.size; i++) {
+        bool is_arrow = (text.data[i - 1] == '-') & (text.data[i] == '>');
+        depth += nesting[(uint8_t)text.data[i]] + is_arrow;
+        if (depth == 0)
             return i + 1;
     }
     return text.size;
@@ -82,7 +83,7 @@ static bool is_dependent(struct slice rest)
         return true;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         struct slice after = rest;
-        if (slice_strip_prefix(&after, slice_of(words[i])) &&
+        if (rest.data[0] == words[i][0] && slice_strip_prefix(&after, slice_of(words[i])) &&
             (after.size == 0 || is_one_of(after.data[0], ".:0123456789")))
             return true;
     }

@@ -59,7 +59,8 @@ static string_id add_name(struct profile *profile, struct buffer *name)
     char *bytes = name->data;
     for (size_t i = 0, size = name->size; i < size; i++) {
         char byte = bytes[i] == ';' ? (char)':' : bytes[i];
-        bytes[i] = (byte == '\n') | (byte == '\r') ? (char)' ' : byte;
+        bool is_line_end = byte == '\n' || byte == '\r';
+        bytes[i] = is_line_end ? (char)' ' : byte;
     }
     string_id id = profile_add_string(profile, buffer_slice(name));
     buffer_deinit(name);

@@ -18,61 +18,70 @@ static void add_element(struct buffer *out, const char *name, struct slice text)
     buffer_format(out, "</%s>\n", name);
 }
 
-/* The two halves of the work, which need nothing of each other. */
-struct halves {
+/* The parts of a picture, which need nothing of each other. */
+struct parts {
     const struct scene *scene;
-    struct buffer block;         /* from the first */
-    struct buffer still, viewer; /* from the second */
-    unsigned height;
+    struct buffer block, still, viewer;
+    unsigned height; /* of the still picture */
+    _Atomic size_t started;
 };
 
-static void make_half(void *context, unsigned index)
+static void make_block(struct parts *parts)
 {
-    struct halves *halves = context;
-    if (index == 1) {
-        halves->height = still_draw(&halves->still, halves->scene);
-        if (!halves->scene->options.no_script)
-            viewer_add_sections(&halves->viewer, halves->scene);
-        return;
-    }
     uint32_t frame_count;
-    frame_id *frames = saved_add_sections(&halves->block, halves->scene, &frame_count);
-    if (!halves->scene->options.no_script)
-        viewer_add_frame_looks(&halves->block, halves->scene, frames, frame_count);
+    frame_id *frames = saved_add_sections(&parts->block, parts->scene, &frame_count);
+    if (!parts->scene->options.no_script)
+        viewer_add_frame_looks(&parts->block, parts->scene, frames, frame_count);
     free(frames);
+}
+
+static void make_still(struct parts *parts)
+{
+    parts->height = still_draw(&parts->still, parts->scene);
+}
+
+static void make_viewer(struct parts *parts)
+{
+    if (!parts->scene->options.no_script)
+        viewer_add_sections(&parts->viewer, parts->scene);
+}
+
+static void (*const makers[])(struct parts *) = {make_block, make_still, make_viewer};
+
+static void make_parts(void *context, [[maybe_unused]] unsigned worker)
+{
+    struct parts *parts = context;
+    for (size_t i; (i = parts->started++) < COUNT_OF(makers);)
+        makers[i](parts);
 }
 
 static struct error *write_picture(const struct scene *scene, unsigned threads,
                                    struct output *output)
 {
-    struct halves halves = {.scene = scene};
-    if (threads > 1 && scene->outline.count >= ROWS_WORTH_A_THREAD) {
-        workers_run(2, make_half, &halves);
-    } else {
-        make_half(&halves, 0);
-        make_half(&halves, 1);
-    }
-    buffer_add(&halves.block, buffer_slice(&halves.viewer));
+    struct parts parts = {.scene = scene};
+    unsigned worthwhile = scene->outline.count >= ROWS_WORTH_A_THREAD ? COUNT_OF(makers) : 1;
+    workers_run(MIN(threads, worthwhile), make_parts, &parts);
+    buffer_add(&parts.block, buffer_slice(&parts.viewer));
 
     struct buffer *out = &output->buffer;
     unsigned width = scene->options.width;
     buffer_format(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"cflame\" width=\"%u\" "
                   "height=\"%u\" viewBox=\"0 0 %u %u\">\n",
-                  width, halves.height, width, halves.height);
-    struct error *error = svg_block_pack(out, buffer_slice(&halves.block), threads);
+                  width, parts.height, width, parts.height);
+    struct error *error = svg_block_pack(out, buffer_slice(&parts.block), threads);
     if (!error) {
         if (scene->options.notes)
             add_element(out, "desc", slice_of(scene->options.notes));
         /* The script comes first, to hide the still picture before a browser lays it out. */
         if (!scene->options.no_script)
             viewer_add_script(out);
-        output_write(output, buffer_slice(&halves.still));
+        output_write(output, buffer_slice(&parts.still));
         buffer_add_string(out, "</svg>\n");
     }
-    buffer_deinit(&halves.block);
-    buffer_deinit(&halves.still);
-    buffer_deinit(&halves.viewer);
+    buffer_deinit(&parts.block);
+    buffer_deinit(&parts.still);
+    buffer_deinit(&parts.viewer);
     return error;
 }
 
