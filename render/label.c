@@ -226,14 +226,16 @@ static struct slice fitting_start(struct slice text, size_t columns)
 
 void label_add_fitted(struct buffer *out, const struct label_forms *forms, size_t columns)
 {
+    struct slice form = SLICE("");
     for (unsigned i = 0; i < forms->count; i++) {
-        if (fitting_start(forms->items[i], columns).size == forms->items[i].size) {
-            buffer_add(out, forms->items[i]);
+        form = forms->items[i];
+        if (fitting_start(form, columns).size == form.size) {
+            buffer_add(out, form);
             return;
         }
     }
     if (columns >= FEWEST_CUT_COLUMNS) {
-        buffer_add(out, fitting_start(forms->items[forms->count - 1], columns - 1));
+        buffer_add(out, fitting_start(form, columns - 1));
         buffer_add_string(out, "…");
     }
 }

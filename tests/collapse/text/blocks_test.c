@@ -147,15 +147,24 @@ Test(text_blocks, folded)
     check_every_split(&folded_reader, print_folded);
 }
 
-Test(text_blocks, a_file_that_shrinks_is_an_error)
+/* `format` takes the line's number. */
+static void open_lines(struct input *input, const char *format, int count)
 {
     FILE *file = tmpfile();
-    for (int i = 0; i < 1000; i++)
-        fputs("main;bake 1\n", file);
-    rewind(file);
+    cr_assert(file);
+    int fd = dup(fileno(file));
+    fclose(file);
+    for (int i = 0; i < count; i++)
+        dprintf(fd, format, i);
+    lseek(fd, 0, SEEK_SET);
+    input_adopt(input, fd, "text");
+}
+
+Test(text_blocks, a_file_that_shrinks_is_an_error)
+{
     struct input input;
-    input_adopt(&input, dup(fileno(file)), "text");
-    cr_assert_eq(ftruncate(fileno(file), 6000), 0);
+    open_lines(&input, "main;bake %d\n", 1000);
+    cr_assert_eq(ftruncate(input.fd, 6000), 0);
 
     struct profile profile;
     profile_init(&profile, (struct profile_detail){0});
@@ -163,7 +172,6 @@ Test(text_blocks, a_file_that_shrinks_is_an_error)
     expect_failure(folded_reader.read(&input, &options, &profile), "shrank");
     profile_deinit(&profile);
     input_close(&input);
-    fclose(file);
 }
 
 static size_t after_last_line([[maybe_unused]] const void *context, struct slice text)
@@ -173,12 +181,8 @@ static size_t after_last_line([[maybe_unused]] const void *context, struct slice
 
 Test(text_blocks, long_records_make_blocks_grow_to_a_limit)
 {
-    FILE *file = tmpfile();
-    for (int i = 0; i < 100; i++)
-        fprintf(file, "%0700d\n", i);
-    rewind(file);
     struct input input;
-    input_adopt(&input, dup(fileno(file)), "text");
+    open_lines(&input, "%0700d\n", 100);
     struct block_source source = {&input, 1000, 4000, 1, after_last_line};
     blocks_init(&source);
 
@@ -194,5 +198,4 @@ Test(text_blocks, long_records_make_blocks_grow_to_a_limit)
     buffer_deinit(&block.storage);
     blocks_deinit(&source);
     input_close(&input);
-    fclose(file);
 }
