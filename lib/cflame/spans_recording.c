@@ -281,6 +281,8 @@ cflame_string cflame_intern(const char *text)
     spans_text_set(&printable, text);
     lock();
     cflame_string id = spans_names_intern(&process.names, &printable);
+    if (!id) /* the macros have no other way to say that a name is lost */
+        keep_error(ENOMEM);
     unlock();
     return id;
 }
