@@ -10,6 +10,7 @@ import itertools
 import os
 import pty
 import re
+import resource
 import shutil
 import subprocess
 import termios
@@ -66,6 +67,11 @@ def turns(step=1):
         if not os.path.exists("struck"):
             return
         os.rmdir("struck")
+
+
+def limited(which, size):
+    """For preexec_fn."""
+    return lambda: resource.setrlimit(which, (size, size))
 
 
 def processes_in(folder):

@@ -1,18 +1,23 @@
 """Each allocation, thread and write fails in turn, in the commands that read files."""
 
 import gzip
+import os
 import resource
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from extremes import MOST_FRAMES, distinct, measureme
 from faults import (
-    EFFORT, WRITE_FAULTS, Keyboard, assert_names_cause, assert_right_or_refused, attempt, outcomes,
-    sweep, with_faults,
+    EFFORT, OLD, WRITE_FAULTS, Keyboard, Outcome, assert_names_cause, assert_right_or_refused,
+    attempt, limited, outcomes, sweep, with_faults,
 )
-from harness import DATA, program, run
+from harness import BIN, DATA, program, run
 from perf_files import record
+from recording import wait_until
 from samples import OUTPUTS, SHOP, each_output, zstd
 
 pytestmark = with_faults
@@ -125,8 +130,36 @@ def test_a_full_disk_leaves_the_map_of_colours():
     sweep(command, "full-disk", ["out.svg"])
 
 
-def limited(which, size):
-    return lambda: resource.setrlimit(which, (size, size))
+def test_a_closed_pipe_does_not_cost_the_files():
+    def close_the_pipe():
+        reader, writer = os.pipe()
+        os.dup2(writer, 1)
+        os.close(reader)
+
+    command = ["cflame-render", KILN, "-o", "-", *each_output()]
+    outcome = attempt(command, OUTPUTS, preexec_fn=close_the_pipe)
+    assert outcome == Outcome(2, b"", "", attempt(command, OUTPUTS).files)
+
+
+def test_the_signal_of_a_limit_on_cpu_time_leaves_no_unfinished_file():
+    """It comes while writing: this folded text would run to gigabytes."""
+    Path("out.folded").write_bytes(OLD)
+    Path("input").write_bytes(measureme(distinct(MOST_FRAMES), own_time=1))
+    command = [BIN / "cflame-collapse", "input", "-o", "out.folded"]
+    with subprocess.Popen(command, preexec_fn=limited(resource.RLIMIT_CORE, 0)) as process:
+        counts = Path(f"/proc/{process.pid}/io")
+        wait_until(lambda: "wchar: 0\n" not in counts.read_text(), "it is writing")
+        process.send_signal(signal.SIGXCPU)
+    assert process.returncode == -signal.SIGXCPU
+    assert sorted(os.listdir()) == ["input", "out.folded"]
+    assert Path("out.folded").read_bytes() == OLD
+
+
+def test_no_room_for_the_copy_of_a_piped_recording(tmp_path):
+    piped = record(tmp_path, [program("known_shares.c"), 1]).read_bytes()
+    limit = limited(resource.RLIMIT_FSIZE, 99)
+    outcome = attempt(["cflame-collapse"], input=piped, preexec_fn=limit)
+    assert_names_cause(outcome, "size-limit", 2)
 
 
 @pytest.mark.parametrize("size", [0, 100, 1000, 10_000])

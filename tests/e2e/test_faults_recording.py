@@ -1,11 +1,12 @@
 """Each allocation, thread and write fails in turn, while recording and pushing."""
 
 import re
+import resource
 from pathlib import Path
 
 import pytest
 
-from faults import OLD, Keyboard, assert_names_cause, outcomes, with_faults
+from faults import OLD, Keyboard, assert_names_cause, attempt, limited, outcomes, with_faults
 from harness import DATA, PROGRAMS, need_linux_build, parse_folded, program, run
 from tmux import with_py_spy
 
@@ -47,6 +48,13 @@ def test_perf(kind):
     command = ["cflame", "-o", "out.svg", "--save-raw", "raw", "--compression-level", 1]
     for outcome in outcomes([*command, *static_workload()], kind, outputs, step=37):
         assert_sound(outcome, kind, outputs)
+
+
+def test_a_limit_on_the_size_of_files():
+    command = ["cflame", "-o", "out.svg", "--save-raw", "raw", *static_workload()]
+    outcome = attempt(command, ["out.svg", "raw"], preexec_fn=limited(resource.RLIMIT_FSIZE, 4096))
+    assert outcome.files["out.svg"] == outcome.files["raw"] == OLD
+    assert_sound(outcome, "size-limit", ["out.svg", "raw"])
 
 
 @pytest.mark.parametrize("kind", FAULTS)
