@@ -165,8 +165,10 @@ static struct error *add_decoder(struct input *input, const struct codec *codec)
     decoder->filter = (struct input_filter){read_decoded, close_decoder};
     decoder->codec = codec;
     if (!codec->start(decoder)) {
+        struct error *error = error_system(errno, "cannot decode %s", codec->name);
+        memory_rule_out_exhaustion();
         free(decoder);
-        return error_system(errno, "cannot decode %s", codec->name);
+        return error;
     }
     decoder->source = *input;
     *input = (struct input){.name = input->name, .fd = -1, .filter = &decoder->filter};

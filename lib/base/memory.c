@@ -36,6 +36,12 @@ static void *checked(void *block)
     return block;
 }
 
+void memory_rule_out_exhaustion(void)
+{
+    void *volatile room = checked(malloc(LARGE_BLOCK));
+    free(room);
+}
+
 static size_t size_of(size_t count, size_t size)
 {
     size_t bytes;

@@ -20,6 +20,10 @@ exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler);
 /* For when another library's allocation fails. */
 [[noreturn]] void memory_exhausted(void);
 
+/* For when libc cannot load a locale or a converter. It then says that there is no such thing, even
+ * if it only lacked the room. This returns only if there is room. */
+void memory_rule_out_exhaustion(void);
+
 NEVER_NULL void *memory_new(size_t count, size_t size);
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
 NEVER_NULL void *memory_resize(void *block, size_t count, size_t size);

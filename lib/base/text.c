@@ -11,6 +11,8 @@ static locale_t utf8_locale;
 static void load_locale(void)
 {
     utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!utf8_locale)
+        memory_rule_out_exhaustion();
 }
 
 /* These reorder the text that follows them, so a name could rearrange the figures beside it. */

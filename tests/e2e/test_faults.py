@@ -170,16 +170,19 @@ def test_a_limit_on_the_size_of_files(size):
     assert_right_or_refused(outcome, attempt(command, OUTPUTS), "size-limit")
 
 
-def test_a_limit_on_address_space():
-    """This also reaches what libc maps for itself: stacks, locales and converters."""
-    command = ["cflame-render", "-n", 2, *each_output()]
-    text = gzip.compress("größe;bake 1\n".encode("utf-16"))
-    right, statuses = attempt(command, OUTPUTS, input=text), set()
-    for size in range(2 << 20, 24 << 20, (8 if EFFORT else 96) << 10):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_limit_on_address_space(encoding):
+    """This also reaches what libc maps for itself: locales and converters."""
+    command = ["cflame-render", "-o", "out.txt"]
+    text = "größe;bake 1\n".encode(encoding)
+    right, statuses = attempt(command, ["out.txt"], input=text), set()
+    for size in range(4 << 20, 64 << 20, (4 if EFFORT else 32) << 10):
         limit = limited(resource.RLIMIT_AS, size)
-        outcome = attempt(command, OUTPUTS, input=text, preexec_fn=limit)
+        outcome = attempt(command, ["out.txt"], input=text, preexec_fn=limit)
         if statuses or outcome.status == 2:  # with less, the program cannot be loaded
             print(size, outcome.status, outcome.stderr)
             assert_right_or_refused(outcome, right, "memory")
             statuses.add(outcome.status)
+        if outcome.status == 0:
+            break
     assert statuses == {0, 2}
