@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/base/system.h"
 
@@ -14,18 +15,29 @@ enum {
     VAST_BLOCK = 32 * HUGE_PAGE,
 };
 
-static exhaustion_handler *_Atomic current_handler;
+static exhaustion_handler *_Atomic last_words, *_Atomic preparation;
+static atomic_bool is_exhausted;
 
-exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler)
+void memory_on_exhaustion(exhaustion_handler *handler)
 {
-    return atomic_exchange(&current_handler, handler);
+    last_words = handler;
+}
+
+void memory_before_exhaustion(exhaustion_handler *handler)
+{
+    preparation = handler;
+    while (is_exhausted) /* another thread is ending the program, and may have missed it */
+        pause();
 }
 
 void memory_exhausted(void)
 {
-    exhaustion_handler *handler = current_handler;
-    if (handler)
-        handler();
+    is_exhausted = true;
+    exhaustion_handler *first = preparation, *last = last_words;
+    if (first)
+        first();
+    if (last)
+        last();
     abort();
 }
 

@@ -11,11 +11,14 @@
 
 #include "lib/base/compiler.h"
 
-/* It may run on any thread and must not return. Without one, the program aborts. */
+/* It may run on any thread, and must allocate nothing. */
 typedef void exhaustion_handler(void);
 
-/* Returns the handler that this one replaces, or NULL. */
-exhaustion_handler *memory_on_exhaustion(exhaustion_handler *handler);
+/* `handler` must not return. Without one, the program aborts. */
+void memory_on_exhaustion(exhaustion_handler *handler);
+
+/* Has `handler` run before that one, to undo what the caller does next. */
+void memory_before_exhaustion(exhaustion_handler *handler);
 
 /* For when another library's allocation fails. */
 [[noreturn]] void memory_exhausted(void);

@@ -8,6 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "lib/base/handler_lock.h"
 #include "lib/base/memory.h"
 
 static const int endings[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXCPU, SIGILL,
@@ -20,8 +21,8 @@ static struct takeover current;
 static struct termios shell_modes;
 static int real_errors = -1;
 static atomic_bool taken, ended, disturbed;
+static struct handler_lock switching; /* or a dying thread could exit amid another's switch */
 static struct sigaction earlier[NSIG];
-static exhaustion_handler *earlier_exhaustion;
 
 static void write_whole(struct slice bytes)
 {
@@ -33,11 +34,8 @@ static void write_whole(struct slice bytes)
     }
 }
 
-static void take(void)
+static void enter(void)
 {
-    if (ended || taken)
-        return;
-    tcdrain(current.terminal); /* a background job stops here, before it sees the wrong modes */
     tcgetattr(current.terminal, &shell_modes);
     struct termios modes = shell_modes;
     cfmakeraw(&modes);
@@ -48,14 +46,32 @@ static void take(void)
         dup2(current.errors, STDERR_FILENO);
 }
 
-static void give_back(void)
+static void leave(void)
 {
-    if (!atomic_exchange(&taken, false))
-        return;
+    taken = false;
     write_whole(current.leave);
     tcsetattr(current.terminal, TCSADRAIN, &shell_modes);
     if (real_errors >= 0)
         dup2(real_errors, STDERR_FILENO);
+}
+
+static void take(void)
+{
+    if (ended || taken)
+        return;
+    tcdrain(current.terminal); /* a background job stops here, before it sees the wrong modes */
+    handler_lock_take(&switching);
+    if (!ended && !taken)
+        enter();
+    handler_lock_release(&switching);
+}
+
+static void give_back(void)
+{
+    handler_lock_take(&switching);
+    if (taken)
+        leave();
+    handler_lock_release(&switching);
 }
 
 static void give_back_for_good(void)
@@ -93,12 +109,6 @@ static void on_resize([[maybe_unused]] int number)
     errno = saved;
 }
 
-static void on_exhaustion(void)
-{
-    give_back_for_good();
-    (earlier_exhaustion ?: abort)();
-}
-
 static void handle(int number, void (*handler)(int), bool only_if_unused)
 {
     sigaction(number, nullptr, &earlier[number]);
@@ -129,14 +139,13 @@ void takeover_begin(struct takeover takeover)
         handle(others[i], on_ending, true);
     handle(SIGTSTP, on_suspension, false);
     handle(SIGWINCH, on_resize, false);
-    earlier_exhaustion = memory_on_exhaustion(on_exhaustion);
+    memory_before_exhaustion(give_back_for_good);
     take();
 }
 
 void takeover_end(void)
 {
     give_back_for_good();
-    memory_on_exhaustion(earlier_exhaustion);
     for (int number = 1; number < NSIG; number++)
         stop_handling(number);
     if (real_errors >= 0)
