@@ -116,7 +116,7 @@ void command_start(const struct command *command, char **argv, struct pipeline *
 
 void command_guard_outputs(void)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU};
+    static const int fatal[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXCPU};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction action;
         sigaction(fatal[i], nullptr, &action);

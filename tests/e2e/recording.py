@@ -211,10 +211,10 @@ def assert_all_end(pids):
 
 
 def wait_until_recording(process):
-    """cflame catches SIGQUIT only from then on."""
+    """cflame catches SIGCONT only from then on."""
     def caught():
         status = Path(f"/proc/{process.pid}/status").read_text()
-        return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (signal.SIGQUIT - 1) & 1
+        return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (signal.SIGCONT - 1) & 1
 
     wait_until(caught, "cflame records")
 

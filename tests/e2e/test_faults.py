@@ -141,16 +141,21 @@ def test_a_closed_pipe_does_not_cost_the_files():
     assert outcome == Outcome(2, b"", "", attempt(command, OUTPUTS).files)
 
 
-def test_the_signal_of_a_limit_on_cpu_time_leaves_no_unfinished_file():
+@pytest.mark.parametrize("number", [signal.SIGQUIT, signal.SIGXCPU])
+def test_a_signal_that_dumps_core_leaves_no_unfinished_file(number):
     """It comes while writing: this folded text would run to gigabytes."""
+    def prepare():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(number, signal.SIG_DFL)  # a background job starts with SIGQUIT ignored
+
     Path("out.folded").write_bytes(OLD)
     Path("input").write_bytes(measureme(distinct(MOST_FRAMES), own_time=1))
     command = [BIN / "cflame-collapse", "input", "-o", "out.folded"]
-    with subprocess.Popen(command, preexec_fn=limited(resource.RLIMIT_CORE, 0)) as process:
+    with subprocess.Popen(command, preexec_fn=prepare) as process:
         counts = Path(f"/proc/{process.pid}/io")
         wait_until(lambda: "wchar: 0\n" not in counts.read_text(), "it is writing")
-        process.send_signal(signal.SIGXCPU)
-    assert process.returncode == -signal.SIGXCPU
+        process.send_signal(number)
+    assert process.returncode == -number
     assert sorted(os.listdir()) == ["input", "out.folded"]
     assert Path("out.folded").read_bytes() == OLD
 
