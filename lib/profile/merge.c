@@ -161,12 +161,20 @@ static void count_idle(struct profile *kept, const struct profile *idle)
         profile_set_fact(kept, FACT_PARTIAL, profile_fact(idle, FACT_PARTIAL));
 }
 
+static bool lacks_cpu_time(const struct profile *profile)
+{
+    return !profile_is_empty(profile) && !profile->facts.quality[QUALITY_CPU_TIME];
+}
+
 struct error *profile_merge_recording(struct profile *into, struct profile *from)
 {
     if (profile_is_empty(from) && from->facts.duration == 0 && into->facts.duration) {
         copy_notes(into, from);
         return nullptr;
     }
+    /* The time of only some would hide how much of the whole went unsampled. */
+    if (lacks_cpu_time(into) || lacks_cpu_time(from))
+        into->facts.quality[QUALITY_CPU_TIME] = from->facts.quality[QUALITY_CPU_TIME] = 0;
     if (profile_is_empty(into))
         count_idle(from, into);
     else if (profile_is_empty(from))

@@ -15,5 +15,6 @@ node_id *profile_import_nodes(struct profile *into, const struct profile *from);
  * profile_deinit(). Profiles in different units are refused. */
 [[nodiscard]] struct error *profile_merge(struct profile *into, struct profile *from);
 
-/* The same for separate recordings, of which one without samples still adds its time. */
+/* The same for separate recordings, of which one without samples still adds its time. Their CPU
+ * time is known only if each one's is. */
 [[nodiscard]] struct error *profile_merge_recording(struct profile *into, struct profile *from);

@@ -63,6 +63,30 @@ Test(profile, merging_refuses_different_units)
     expect_failure(profile_merge(&first, &second), "page-faults to weights in nanoseconds");
 }
 
+static uint64_t add_recording(struct profile *sum, uint64_t weight, uint64_t cpu_time)
+{
+    struct profile part;
+    profile_init(&part, (struct profile_detail){0});
+    if (weight)
+        add_stack(&part, "a", weight);
+    part.facts.duration = 100;
+    part.facts.quality[QUALITY_CPU_TIME] = cpu_time;
+    expect_success(profile_merge_recording(sum, &part));
+    profile_deinit(&part);
+    return sum->facts.quality[QUALITY_CPU_TIME];
+}
+
+Test(profile, cpu_time_is_known_only_if_every_busy_recording_states_it)
+{
+    cr_assert_eq(add_recording(&first, 0, 1), 1);
+    cr_assert_eq(add_recording(&first, 10, 20), 21);
+    cr_assert_eq(add_recording(&first, 0, 0), 21);
+    cr_assert_eq(add_recording(&first, 10, 30), 51);
+    cr_assert_eq(add_recording(&first, 10, 0), 0);
+    cr_assert_eq(add_recording(&first, 0, 1), 0);
+    cr_assert_eq(add_recording(&first, 10, 20), 0);
+}
+
 Test(profile, merging_parts_in_any_split_equals_building_the_whole)
 {
     uint64_t whole_state = 1, part_state = 1;
