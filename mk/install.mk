@@ -1,6 +1,12 @@
 # `make install` and `make uninstall`, under DESTDIR and PREFIX; `make dist` and `make deb`.
 # A part with files of its own adds a prerequisite to `install`.
 
+# Only some shells expand the tilde in PREFIX=~/.local, and abspath splits a path at its blanks.
+absolute = $(if $(filter-out /%,$(firstword $(1))),$(if \
+	$(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(CURDIR)/$(1)),$(1))
+override PREFIX := $(call absolute,$(PREFIX))
+override DESTDIR := $(call absolute,$(DESTDIR))
+
 NAMES := $(notdir $(COMMANDS))
 SHARE = $(DESTDIR)$(PREFIX)/share
 TEST_NEEDS += command:groff:groff-base command:zsh:zsh command:fish:fish \
@@ -26,9 +32,9 @@ install: all
 # Removes just what an installation into an empty folder puts there.
 uninstall:
 	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && $(MAKE) -s install DESTDIR="$$stage" && \
-	cd "$$stage" && find . ! -type d -exec sh -c 'rm -f "$$0/$$1"' '$(abspath $(DESTDIR))' {} \; && \
+	cd "$$stage" && find . ! -type d -exec sh -c 'rm -f "$$0/$$1"' '$(DESTDIR)' {} \; && \
 	find . -depth -type d \( -name cflame -o -path '*/cflame/*' \) \
-		-exec sh -c '[ ! -d "$$0/$$1" ] || rmdir "$$0/$$1"' '$(abspath $(DESTDIR))' {} \;
+		-exec sh -c '[ ! -d "$$0/$$1" ] || rmdir "$$0/$$1"' '$(DESTDIR)' {} \;
 
 # Of the last commit.
 dist:

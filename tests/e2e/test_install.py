@@ -145,6 +145,22 @@ def test_an_installation_works_and_uninstall_removes_only_it():
 
 
 @only_usual_build
+@pytest.mark.parametrize("setting, place", [
+    ("PREFIX=~/my tools", "my tools"),
+    ("PREFIX={relative}/tools", "tools"),
+    ("DESTDIR={relative}/my stage", "my stage/usr/local"),
+])
+def test_paths_with_a_tilde_or_a_blank_or_no_root(setting, place, monkeypatch):
+    monkeypatch.setenv("HOME", os.getcwd())
+    setting = setting.format(relative=os.path.relpath(".", ROOT))
+    make("install", setting)
+    assert Path(place, "bin", "cflame").exists()
+    assert "prefix=/" in Path(place, "lib", "pkgconfig", "cflame.pc").read_text()
+    make("uninstall", setting)
+    assert all(path.is_dir() for path in Path().rglob("*"))
+
+
+@only_usual_build
 def test_the_debian_package_names_its_libraries_and_works():
     make("deb")
     package = max(BUILD.glob("cflame_*.deb"), key=os.path.getmtime)
