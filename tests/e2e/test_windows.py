@@ -358,7 +358,7 @@ def test_options_that_cannot_work_with_pushing_are_refused(server, options, word
 def test_systemd_accepts_the_unit():
     need(shutil.which("systemd-analyze"), "systemd-analyze")
     unit = (ROOT / "examples" / "cflame.service").read_text()
-    Path("cflame.service").write_text(unit.replace("/usr/local/bin", str(BIN)))
+    Path("cflame.service").write_text(unit.replace("ExecStart=", f"ExecStart={BIN}/"))
     result = subprocess.run(["systemd-analyze", "verify", "./cflame.service"], text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     assert result.returncode == 0 and "cflame.service" not in result.stdout, result.stdout
