@@ -80,15 +80,21 @@ static bool is_banner(struct slice text)
            (slice_is_digits(cpu, 10) && slice_is_digits(id, 10));
 }
 
-/* "dtrace: 12 aggregation drops on CPU 0", when its standard error went to the same file. */
-static bool take_message(struct dtrace_parser *parser, struct slice text)
+/* Lines that belong to no entry. Messages come when standard error went to the same file. */
+static bool is_aside(struct slice text)
+{
+    return slice_starts_with(text, SLICE("dtrace: ")) || slice_equal(text, SLICE("READY")) ||
+           slice_equal(text, SLICE("^C")) || is_banner(text);
+}
+
+/* "dtrace: 12 aggregation drops on CPU 0" */
+static uint64_t drops_in(struct slice text)
 {
     uint64_t count;
-    if (!slice_strip_prefix(&text, SLICE("dtrace: ")))
-        return slice_equal(text, SLICE("READY")) || slice_equal(text, SLICE("^C"));
-    if (slice_to_number(slice_take_word(&text), &count) && slice_find(text, SLICE("drop")))
-        parser->drops += count;
-    return true;
+    bool tells_drops = slice_strip_prefix(&text, SLICE("dtrace: ")) &&
+                       slice_to_number(slice_take_word(&text), &count) &&
+                       slice_find(text, SLICE("drop"));
+    return tells_drops ? count : 0;
 }
 
 static bool split_streamed_key(struct slice line, struct slice *pid, struct slice *tid,
@@ -145,8 +151,12 @@ static void parse_line(struct dtrace_parser *parser, struct slice line, struct s
         aggregate_end_stack(entry);
         return;
     }
-    if (take_streamed_key(parser, line) || take_message(parser, text) || is_banner(text))
+    if (take_streamed_key(parser, line))
         return;
+    if (is_aside(text)) {
+        parser->drops += drops_in(text);
+        return;
+    }
 
     struct slice count = take_last_column(&keys);
     bool has_begun = aggregate_has_frames(entry) || parser->is_streamed;
@@ -220,15 +230,24 @@ static void parse_block(struct text_parser *base, struct slice block)
     parser->is_streamed = false;
 }
 
-/* A number after a frame is surely a count. */
+/* A number after a frame is surely a count. Lines are told apart in the parser's order, since a
+ * frame, a streamed key or a message may end in a number too. */
 static size_t last_boundary([[maybe_unused]] const void *context, struct slice text)
 {
     size_t after_count = 0;
     for (struct slice line; text_take_last_line(&text, &line);) {
-        if (!after_count && is_plain_frame(line))
+        if (is_plain_frame(line)) {
+            if (after_count)
+                return after_count;
             continue;
-        struct slice keys = slice_trim(line);
-        if (keys.size == 0)
+        }
+        struct slice unmarked = skip_byte_order_mark(line), keys = slice_trim(unmarked);
+        struct slice pid, tid, name;
+        if (split_streamed_key(unmarked, &pid, &tid, &name)) {
+            after_count = 0;
+            continue;
+        }
+        if (keys.size == 0 || is_aside(keys))
             continue;
         if (after_count && looks_like_frame(keys))
             return after_count;

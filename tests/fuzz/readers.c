@@ -7,9 +7,18 @@
 
 #define RECORDED_ROOT "tests/data/fuzz/root"
 
-static bool is_refusal(const struct trial *trial)
+static bool is_refusal(struct slice outcome)
 {
-    return slice_starts_with(buffer_slice(&trial->outcome), SLICE("refused: "));
+    return slice_starts_with(outcome, SLICE("refused: "));
+}
+
+/* Only `outcome` may end in a refusal by its writer. A reader's refusal may name another line. */
+static bool agrees(struct slice outcome, struct slice folded)
+{
+    if (is_refusal(folded))
+        return is_refusal(outcome);
+    return slice_strip_prefix(&outcome, folded) &&
+           (outcome.size == 0 || (folded.size && is_refusal(outcome)));
 }
 
 /* Neither the size of the blocks nor the number of threads may change the result. */
@@ -27,9 +36,7 @@ void fuzz_text(struct trial *trial)
     settings.reading.options.threads = choose(trial, 4) == 15 ? 3 : 1; /* slow, and so seldom */
     settings.writer = writer_named("folded");
     check_file(&in_blocks, &settings, trial->bytes);
-    MUST(is_refusal(&in_blocks)
-             ? is_refusal(trial)
-             : slice_starts_with(buffer_slice(&trial->outcome), buffer_slice(&in_blocks.outcome)));
+    MUST(agrees(buffer_slice(&trial->outcome), buffer_slice(&in_blocks.outcome)));
     buffer_deinit(&in_blocks.outcome);
 }
 
