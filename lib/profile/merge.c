@@ -166,8 +166,15 @@ static bool lacks_cpu_time(const struct profile *profile)
     return !profile_is_empty(profile) && !profile->facts.quality[QUALITY_CPU_TIME];
 }
 
+static bool holds_time(const struct profile *profile)
+{
+    return !profile_is_empty(profile) && profile->facts.unit == UNIT_NANOSECONDS;
+}
+
 struct error *profile_merge_recording(struct profile *into, struct profile *from)
 {
+    if (holds_time(into) && holds_time(from) && into->facts.wall_clock != from->facts.wall_clock)
+        return error_new("cannot add wall-clock time and CPU time together");
     if (profile_is_empty(from) && from->facts.duration == 0 && into->facts.duration) {
         copy_notes(into, from);
         return nullptr;

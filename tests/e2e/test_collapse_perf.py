@@ -138,6 +138,17 @@ def test_files_in_different_units_add_up_only_as_samples(tmp_path):
     assert run("cflame-collapse", "--weight=samples", *files).stdout == "kiln;main 2\n"
 
 
+def test_wall_clock_time_is_not_added_to_cpu_time(tmp_path):
+    running = sample("kiln 1 1.000000: 500 cpu-clock:", MAIN)
+    switch = "kiln 1 1.000001: PERF_RECORD_SWITCH OUT\nkiln 1 1.000002: PERF_RECORD_SWITCH IN\n"
+    wall, cpu = tmp_path / "wall.svg", tmp_path / "cpu.svg"
+    run("cflame-collapse", "--wall", "-o", wall, input=running + switch)
+    run("cflame-collapse", "-o", cpu, input=running)
+    for pair in [(wall, cpu), (cpu, wall)]:
+        assert "wall-clock time and CPU time" in run("cflame-collapse", *pair, status=2).stderr
+    assert "kiln;main 1000\n" in run("cflame-collapse", wall, wall).stdout
+
+
 def test_other_lines_are_skipped_and_summed_up_once():
     whole = sample(HEADER, MAIN)
     side = "kiln 1 1.000000: PERF_RECORD_LOST lost 9\nPERF_RECORD_FINISHED_ROUND\n"
