@@ -37,12 +37,25 @@ static struct error *unknown_format(const char *name)
     return error;
 }
 
+/* Whether the name promises a picture or an archive, which a default format would not be. */
+static bool names_foreign_format(const char *path)
+{
+    static const char *const suffixes[] = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf",
+                                           ".gz",  ".zst", ".xz",   ".bz2", ".zip"};
+    const char *suffix = strrchr(path, '.');
+    return suffix && slice_is_one_of(slice_of(suffix), suffixes, COUNT_OF(suffixes));
+}
+
 static struct error *add_destination(struct pipeline *pipeline, const char *path)
 {
     const char *format = pipeline->output_format ?: pipeline->default_format;
     const struct writer *writer = writer_for_path(path) ?: writer_named(format);
     if (!writer)
         return unknown_format(format);
+    if (!pipeline->output_format && !writer_for_path(path) && names_foreign_format(path))
+        return error_new("%s: cannot write a %s file; write %s and convert that, or name a format "
+                         "with --format",
+                         path, strrchr(path, '.'), writer->suffix);
     TRY(output_check(path));
     if (writer->require)
         writer->require(&pipeline->render, &pipeline->detail);

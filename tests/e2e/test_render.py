@@ -139,6 +139,15 @@ def test_folded_text_survives_a_graph(stacks, output_format):
     assert fold(draw(stacks, "--format", output_format)) == stacks
 
 
+@pytest.mark.parametrize("name", ["graph.png", "graph.pdf", "stacks.folded.gz"])
+def test_a_name_that_promises_another_format_is_refused(name, tmp_path):
+    path = tmp_path / name
+    refusal = run("cflame-render", "-o", path, input="a 1\n", status=2).stderr
+    assert f"cannot write a {path.suffix} file" in refusal and not path.exists()
+    run("cflame-render", "-o", path, "--format", "folded", input="a 1\n")
+    assert path.read_text() == "a 1\n"
+
+
 def test_figures_are_exact_and_a_factor_leaves_shares_alone():
     title = box(draw("a 18446744073709551613\nb 1\n"), "a").title
     assert title == "a (18,446,744,073,709,551,613, 100%)"
