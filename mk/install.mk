@@ -38,7 +38,7 @@ uninstall:
 
 # Of the last commit.
 dist:
-	@mkdir -p $(BUILD)
+	@git rev-parse HEAD >/dev/null && mkdir -p $(BUILD)
 	git archive --prefix=cflame-$(VERSION)/ -o $(BUILD)/cflame-$(VERSION).tar.gz HEAD
 
 # A file of each library whose code is inside the commands.
