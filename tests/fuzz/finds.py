@@ -1,8 +1,6 @@
 """Inputs that once crashed, hung or broke a property: the target, choices, bytes and outcome."""
 
-from seeds import CYCLES, OWN, measureme_file, words
-
-SMALL_BLOCKS = 13 * (OWN << 3)
+from seeds import CYCLES, measureme_file, words
 
 
 def left_mangled(symbol):
@@ -18,16 +16,16 @@ def doubling_pack(depth):
 
 
 def dtrace_with(line):
-    """Two stacks, whose last line before the count only looks like one."""
-    return b"%14sk`leaf+0x1\n%s\n%17d\n" % (b"", line, 2) * 2
+    """Stacks whose last line before the count only looks like one."""
+    return b"%14sk`leaf+0x1\n%s\n%17d\n" % (b"", line, 2) * 4
 
 
 FINDS = {
     "dtrace_frame_that_ends_in_a_number": (
-        "text", SMALL_BLOCKS, dtrace_with(b"%14sstep  1" % b""), b"step  1;k`leaf 4\n"
+        "text", 0, dtrace_with(b"%14sstep  1" % b""), b"step  1;k`leaf 8\n"
     ),
     "dtrace_message_that_ends_in_a_number": (
-        "text", SMALL_BLOCKS, dtrace_with(b"dtrace: error  1"), b"k`leaf 4\n"
+        "text", 0, dtrace_with(b"dtrace: error  1"), b"k`leaf 8\n"
     ),
     "d_types_that_double": left_mangled(b"_D1a__T1bTiTHQdQf" + b"THQhQj" * 40 + b"Z1cFZv"),
     "d_type_deeper_than_the_stack": left_mangled(b"_D1aF" + b"A" * 300000 + b"iZv"),
