@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "lib/base/relay.h"
-#include "lib/base/system.h"
 
 void input_adopt(struct input *input, int fd, const char *name)
 {
@@ -16,10 +15,8 @@ void input_adopt(struct input *input, int fd, const char *name)
     struct stat status;
     if (fstat(fd, &status) != 0)
         return;
-    if (S_ISFIFO(status.st_mode)) {
-        system_enlarge_pipe(fd);
+    if (S_ISFIFO(status.st_mode))
         input->relay = relay_new();
-    }
     off_t position = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
     if (position >= 0) {
         input->position = (uint64_t)position;

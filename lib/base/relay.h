@@ -1,19 +1,19 @@
 /* Reading a pipe without holding up its writer.
  *
- * Linux locks a pipe while it copies bytes in or out, so the two ends take turns. A relay moves the
- * pipe's pages into a private pipe, which takes no copy, and reads them from there while the writer
- * carries on. That doubles what a pipe can carry. */
+ * Linux locks a pipe while it copies bytes in or out, so the two ends take turns. A relay shares
+ * the pipe's pages with a private pipe, which takes no copy, and reads them from there while the
+ * writer carries on. That doubles what a pipe can carry. */
 #pragma once
 
 #include <sys/types.h>
 
 struct relay;
 
-/* Returns NULL if the system has no use for one, or cannot spare one. */
+/* Returns nullptr if the system has no use for one, or cannot spare one. */
 struct relay *relay_new(void);
 
-/* As read(). With no relay, it is just that. */
+/* As read(). With no relay, it is just that. A relay serves one pipe, which it may enlarge. */
 ssize_t relay_read(struct relay *relay, int fd, void *into, size_t size);
 
-/* Takes NULL too. */
+/* Takes nullptr too. */
 void relay_free(struct relay *relay);

@@ -3,9 +3,6 @@
 
 #include "lib/base/compiler.h"
 
-/* Lets the pipe's writer run further ahead, so that the two ends wake each other less often. */
-void system_enlarge_pipe(int fd);
-
 enum {
     HUGE_PAGE = 2 << 20
 };
