@@ -211,31 +211,18 @@ void label_forms_deinit(struct label_forms *forms)
     buffer_deinit(&forms->storage);
 }
 
-/* The longest start of `text` that fits in `columns`. */
-static struct slice fitting_start(struct slice text, size_t columns)
-{
-    struct slice rest = text;
-    for (size_t used = 0; rest.size;) {
-        const char *start = rest.data;
-        used += (size_t)abs(text_next(&rest).columns);
-        if (used > columns)
-            return slice_between(text.data, start);
-    }
-    return text;
-}
-
 void label_add_fitted(struct buffer *out, const struct label_forms *forms, size_t columns)
 {
     struct slice form = SLICE("");
     for (unsigned i = 0; i < forms->count; i++) {
         form = forms->items[i];
-        if (fitting_start(form, columns).size == form.size) {
+        if (text_fitting_start(form, columns).size == form.size) {
             buffer_add(out, form);
             return;
         }
     }
     if (columns >= FEWEST_CUT_COLUMNS) {
-        buffer_add(out, fitting_start(form, columns - 1));
+        buffer_add(out, text_fitting_start(form, columns - 1));
         buffer_add_string(out, "…");
     }
 }

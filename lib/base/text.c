@@ -50,6 +50,38 @@ struct character text_next(struct slice *text)
     return character;
 }
 
+static size_t skip_character(struct slice *text)
+{
+    return (size_t)abs(text_next(text).columns);
+}
+
+size_t text_columns(struct slice text)
+{
+    size_t columns = 0;
+    while (text.size)
+        columns += skip_character(&text);
+    return columns;
+}
+
+struct slice text_fitting_start(struct slice text, size_t columns)
+{
+    struct slice rest = text;
+    for (size_t used = 0; rest.size;) {
+        const char *start = rest.data;
+        used += skip_character(&rest);
+        if (used > columns)
+            return slice_between(text.data, start);
+    }
+    return text;
+}
+
+struct slice text_fitting_end(struct slice text, size_t columns)
+{
+    for (size_t used = text_columns(text); used > columns;)
+        used -= skip_character(&text);
+    return text;
+}
+
 /* Moves the printable ASCII that `*text` starts with, which is nearly always all of it. Says
  * whether anything is left. */
 static bool move_plain(struct buffer *out, struct slice *text)

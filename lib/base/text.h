@@ -17,6 +17,13 @@ struct character {
 /* Takes the next character off `*text`, which must not be empty. */
 struct character text_next(struct slice *text);
 
+/* How wide `text` is in a fixed-width font. A control character counts as one column. */
+size_t text_columns(struct slice text);
+
+/* The longest start, or end, of `text` that fits in `columns`. */
+struct slice text_fitting_start(struct slice text, size_t columns);
+struct slice text_fitting_end(struct slice text, size_t columns);
+
 /* Appends `text` as valid UTF-8: each stray byte becomes U+FFFD. */
 void text_add_valid(struct buffer *out, struct slice text);
 

@@ -176,14 +176,6 @@ static struct slice cell_text(const struct page *page, size_t cell)
     return slice_skip(slice_take(buffer_slice(&page->cells), end), page->cell_starts.items[cell]);
 }
 
-static size_t columns_of(struct slice text)
-{
-    size_t columns = 0;
-    while (text.size)
-        columns += (size_t)abs(text_next(&text).columns);
-    return columns;
-}
-
 static void write_text_row(struct page *page, size_t first, const size_t *widths)
 {
     struct buffer *out = &page->output->buffer;
@@ -192,7 +184,7 @@ static void write_text_row(struct page *page, size_t first, const size_t *widths
         if (!page->columns[i].title)
             continue;
         struct slice text = cell_text(page, first + i);
-        size_t padding = widths[i] - columns_of(text);
+        size_t padding = widths[i] - text_columns(text);
         gap += 2 + (page->columns[i].is_words ? 0 : padding);
         if (text.size) {
             add_repeated(out, ' ', gap);
@@ -224,7 +216,7 @@ void page_close_table(struct page *page)
     size_t *widths = memory_zeroed(page->column_count, sizeof *widths);
     for (size_t first = 0; first < page->cell_starts.count; first += page->column_count) {
         for (size_t i = 0; i < page->column_count; i++) {
-            size_t width = columns_of(cell_text(page, first + i));
+            size_t width = text_columns(cell_text(page, first + i));
             widths[i] = MAX(widths[i], width);
         }
     }

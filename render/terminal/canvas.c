@@ -71,7 +71,7 @@ void pen_say(struct pen pen, struct style style, const char *text)
 
 void pen_write_right(struct pen pen, struct style style, struct slice text)
 {
-    pen_fill(pen_within(pen, pen_room(pen) - columns_of(text)), style, " ");
+    pen_fill(pen_within(pen, pen_room(pen) - (int)text_columns(text)), style, " ");
     pen_write(pen, style, text);
 }
 
@@ -80,12 +80,4 @@ void pen_fill(struct pen pen, struct style style, const char *character)
     for (; pen_room(pen); pen.row->columns++)
         buffer_add_string(&pen.row->text, character);
     end_run(pen.row, style);
-}
-
-int columns_of(struct slice text)
-{
-    int columns = 0;
-    while (text.size)
-        columns += text_next(&text).columns;
-    return columns;
 }

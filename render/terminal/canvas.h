@@ -69,6 +69,3 @@ void pen_write_right(struct pen pen, struct style style, struct slice text);
 
 /* Repeats a character, one column wide, up to the margin. */
 void pen_fill(struct pen pen, struct style style, const char *character);
-
-/* How wide printable text is. */
-int columns_of(struct slice text);

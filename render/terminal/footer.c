@@ -141,7 +141,7 @@ static void draw_selection(struct explorer *explorer, struct canvas *canvas, int
 
     text.size = 0;
     add_details(&text, &explorer->unit, selection);
-    if (rows > 1 || pen_room(figures) >= columns_of(buffer_slice(&text)))
+    if (rows > 1 || pen_room(figures) >= (int)text_columns(buffer_slice(&text)))
         pen_write(figures, PLAIN, buffer_slice(&text));
     if (pen_room(name) >= (int)selection.term->module.size + 2) {
         pen_say(name, PLAIN, "  ");
@@ -195,10 +195,8 @@ static void draw_prompt(const struct explorer *explorer, struct pen pen)
         return;
     }
     pen_say(pen, STRONG, explorer->prompt == PROMPT_SEARCH ? " /" : " Save as: ");
-    struct slice typed = buffer_slice(&explorer->typed);
-    for (int excess = columns_of(typed) + 2 - pen_room(pen); excess > 0 && typed.size;)
-        excess -= text_next(&typed).columns;
-    pen_write(pen, PLAIN, typed);
+    pen_write(pen, PLAIN,
+              text_fitting_end(buffer_slice(&explorer->typed), (size_t)MAX(pen_room(pen) - 2, 0)));
     pen_say(pen, CHOSEN, " ");
     if (!explorer->typed.size && explorer->prompt == PROMPT_SAVE)
         pen_say(pen, QUIET, " a name such as view.svg, view.txt, view.folded or view.pb.gz");

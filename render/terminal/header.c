@@ -49,7 +49,7 @@ static void draw_state(const struct explorer *explorer, struct pen pen)
 /* Writes the figure in `text` and its meaning, if both fit, and empties it. */
 static void draw_figure(struct pen pen, struct buffer *text, const char *meaning, bool worrying)
 {
-    if (pen_room(pen) >= columns_of(buffer_slice(text)) + (int)strlen(meaning) + 2) {
+    if (pen_room(pen) >= (int)text_columns(buffer_slice(text)) + (int)strlen(meaning) + 2) {
         pen_say(pen, PLAIN, "  ");
         pen_write(pen, worrying ? NOTABLE : STRONG, buffer_slice(text));
         pen_say(pen, worrying ? NOTABLE : QUIET, meaning);
@@ -93,9 +93,7 @@ static void draw_title(struct pen pen, const char *title)
 {
     struct buffer text = {0};
     text_add_printable(&text, slice_of(title));
-    struct slice rest = buffer_slice(&text);
-    for (int excess = columns_of(rest) + 1 - pen_room(pen); excess > 0 && rest.size;)
-        excess -= text_next(&rest).columns;
+    struct slice rest = text_fitting_end(buffer_slice(&text), (size_t)MAX(pen_room(pen) - 1, 0));
     if (rest.size < text.size) {
         if (rest.size)
             text_next(&rest);

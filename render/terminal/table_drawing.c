@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/base/text.h"
 #include "lib/profile/amount.h"
 #include "render/terminal/theme.h"
 
@@ -128,7 +129,7 @@ static void draw_titles(struct printer *printer, struct pen pen)
 static int widest_weight(struct printer *printer)
 {
     amount_add_weight(&printer->text, printer->profile, printer->table->whole);
-    int columns = MAX(columns_of(buffer_slice(&printer->text)), (int)strlen("99.9 ms"));
+    int columns = MAX((int)text_columns(buffer_slice(&printer->text)), (int)strlen("99.9 ms"));
     printer->text.size = 0;
     return columns + (printer->profile->facts.scale ? (int)printer->profile->facts.scale + 4 : 3);
 }

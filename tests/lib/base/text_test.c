@@ -37,3 +37,13 @@ Test(text, wide_characters_take_two_columns)
     cr_assert_eq(text_next(&text).columns, 1);
     cr_assert_eq(text.size, 0);
 }
+
+Test(text, a_wide_character_fits_whole_or_not_at_all)
+{
+    struct slice text = SLICE("a窯窯z");
+    cr_assert_eq(text_columns(text), 6);
+    cr_assert(slice_equal(text_fitting_start(text, 4), SLICE("a窯")));
+    cr_assert(slice_equal(text_fitting_end(text, 4), SLICE("窯z")));
+    cr_assert(slice_equal(text_fitting_end(text, 6), text));
+    cr_assert_eq(text_fitting_end(text, 0).size, 0);
+}

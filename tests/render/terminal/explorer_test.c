@@ -1,6 +1,7 @@
 /* The terminal viewer, with no terminal. */
 #include <criterion/criterion.h>
 
+#include "lib/base/text.h"
 #include "lib/profile/copy.h"
 #include "render/terminal/explorer.h"
 #include "render/terminal/ink.h"
@@ -23,8 +24,8 @@ static char *screen_of(struct explorer *explorer, int width, int height)
     struct buffer text = {0};
     for (int i = 0; i < height; i++) {
         struct slice row = buffer_slice(&canvas.rows.items[i].text);
-        cr_assert_eq(columns_of(row), canvas.rows.items[i].columns);
-        cr_assert_leq(columns_of(row), width);
+        cr_assert_eq((int)text_columns(row), canvas.rows.items[i].columns);
+        cr_assert_leq((int)text_columns(row), width);
         buffer_format(&text, "%.*s\n", SLICE_ARGS(row));
     }
     canvas_deinit(&canvas);
