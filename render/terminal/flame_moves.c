@@ -2,7 +2,6 @@
 #include "render/terminal/flame.h"
 
 enum {
-    WHEEL_ROWS = 3,
     READABLE_COLUMNS = 8, /* a match that needs a zoom gets at least this many */
 };
 
@@ -88,11 +87,9 @@ void flame_handle(struct flame *flame, struct event event)
         break;
     case PRESS_PAGE_UP:
     case PRESS_PAGE_DOWN:
-        scroll_by(flame, box, event.key == PRESS_PAGE_UP ? -flame->height : flame->height);
-        break;
     case WHEEL_UP:
     case WHEEL_DOWN:
-        scroll_by(flame, box, event.key == WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+        scroll_by(flame, box, rows_for_key(event.key, flame->height));
         break;
     case PRESS_HOME:
         flame->selected = NODE_ROOT;

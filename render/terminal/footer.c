@@ -57,7 +57,7 @@ static struct selection selection_of(struct explorer *explorer)
 static void add_headline(struct buffer *out, const struct profile *unit, struct selection selection)
 {
     if (unit->facts.differential)
-        add_change(out, selection.before, selection.total);
+        table_add_change(out, selection.before, selection.total);
     else
         amount_add_share(out, selection.total, selection.whole);
 }

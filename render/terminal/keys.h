@@ -28,3 +28,6 @@ struct event {
     int key;
     int column, row; /* of a click */
 };
+
+/* How many rows a key moves through a list, or 0. */
+int rows_for_key(int key, int page);

@@ -1,11 +1,6 @@
 /* Summing, ordering and moving through a table of functions. */
 #include "render/terminal/table.h"
 
-enum {
-    WHEEL_ROWS = 3,
-    ALL_ROWS = INT32_MAX / 2,
-};
-
 void table_deinit(struct table *table)
 {
     ARRAY_FREE(&table->figures);
@@ -161,22 +156,6 @@ void table_lay_out(struct table *table, int height)
 term_id table_selection(const struct table *table)
 {
     return table->rows.count ? table->rows.items[table->cursor].function : 0;
-}
-
-int rows_for_key(int key, int page)
-{
-    const struct {
-        int up, down, rows;
-    } moves[] = {
-        {PRESS_UP, PRESS_DOWN, 1},
-        {WHEEL_UP, WHEEL_DOWN, WHEEL_ROWS},
-        {PRESS_PAGE_UP, PRESS_PAGE_DOWN, page},
-        {PRESS_HOME, PRESS_END, ALL_ROWS},
-    };
-    for (size_t i = 0; i < COUNT_OF(moves); i++)
-        if (key == moves[i].up || key == moves[i].down)
-            return key == moves[i].up ? -moves[i].rows : moves[i].rows;
-    return 0;
 }
 
 /* Steps over headings; the first row is never one. */

@@ -66,8 +66,5 @@ bool table_handle(struct table *table, struct event event);
 void table_draw(const struct table *table, const struct profile *profile, struct canvas *canvas,
                 struct area area);
 
-/* How many rows a key moves through a list, or 0. */
-int rows_for_key(int key, int page);
-
 /* "+12.5%", "-3%", "new", "gone" or "same". */
-void add_change(struct buffer *out, uint64_t before, uint64_t after);
+void table_add_change(struct buffer *out, uint64_t before, uint64_t after);

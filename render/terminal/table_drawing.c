@@ -27,7 +27,7 @@ struct printer {
     struct buffer text;
 };
 
-void add_change(struct buffer *out, uint64_t before, uint64_t after)
+void table_add_change(struct buffer *out, uint64_t before, uint64_t after)
 {
     if (before == after || !before || !after) {
         buffer_add_string(out, before == after ? "same" : after ? "new" : "gone");
@@ -51,7 +51,7 @@ static void draw_figures(struct printer *printer, struct pen pen, struct style s
 {
     uint64_t before = sides[SIDE_BEFORE], after = sides[SIDE_AFTER];
     if (printer->table->differential)
-        add_change(&printer->text, before, after);
+        table_add_change(&printer->text, before, after);
     else
         amount_add_share(&printer->text, after, printer->table->whole);
     write_cell(printer, pen, style, SHARE_COLUMNS);
