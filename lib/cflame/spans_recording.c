@@ -191,7 +191,7 @@ static void enter_child(void)
 }
 
 /* Before any use of the lock, so that no child is born with it held. */
-__attribute__((constructor(101))) static void guard_forks(void)
+[[gnu::constructor(101)]] static void guard_forks(void)
 {
     forks_follow(lock, unlock, enter_child);
 }
@@ -262,7 +262,7 @@ void cflame_spans_pause(bool paused)
 }
 
 /* At exit, after the host's own handlers and destructors, or when the library is unloaded. */
-__attribute__((destructor(101))) static void finish(void)
+[[gnu::destructor(101)]] static void finish(void)
 {
     if (is_inside) /* a signal handler has called exit() */
         return;

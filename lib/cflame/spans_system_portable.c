@@ -19,8 +19,7 @@ const char *spans_program_name(void)
     return __progname;
 }
 
-bool spans_kernel_uses_clock(const char *name)
+bool spans_kernel_uses_clock([[maybe_unused]] const char *name)
 {
-    (void)name;
     return false;
 }

@@ -18,7 +18,6 @@
 #include "lib/record/proc_linux.h"
 
 enum {
-    CAPABILITY_PERFMON = 38,   /* CAP_PERFMON, which older headers lack */
     SWITCH_STACK_SIZE = 32768, /* context switches can come far faster than samples */
 };
 
@@ -122,7 +121,7 @@ static bool has_capability(int capability)
 
 static bool may_sample_kernel(const struct recorder *recorder, const char *program)
 {
-    return recorder->sudo || has_capability(CAPABILITY_PERFMON) || has_capability(CAP_SYS_ADMIN) ||
+    return recorder->sudo || has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN) ||
            proc_kernel_setting("perf_event_paranoid", 2) < 2 ||
            getxattr(program, "security.capability", nullptr, 0) > 0;
 }

@@ -16,9 +16,8 @@ static bool replace_with_zeroes(void *address)
     return mmap(page, page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page;
 }
 
-static void on_bus_error(int signal, siginfo_t *info, void *context)
+static void on_bus_error(int signal, siginfo_t *info, [[maybe_unused]] void *context)
 {
-    (void)context;
     if (innermost && info->si_code == BUS_ADRERR && replace_with_zeroes(info->si_addr)) {
         innermost->faulted = true;
         return;

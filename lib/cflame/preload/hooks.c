@@ -178,9 +178,8 @@ void _Exit(int status)
 
 /* ---- Starting up ---- */
 
-static void show_descriptors(void *unused)
+static void show_descriptors([[maybe_unused]] void *unused)
 {
-    (void)unused;
     host.hides_descriptors = false;
 }
 
@@ -213,7 +212,7 @@ static unsigned number_in_environment(const char *name)
     return (unsigned)strtoul(getenv(name) ?: "", nullptr, 10);
 }
 
-extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
+[[gnu::weak]] extern void thread_sanitizer(void) __asm__("__tsan_init");
 
 /* It holds signals back until their stacks are gone, and dies of threads that it did not start.
  * When gcc links it statically, it exports only the calls that it takes over. No other sanitizer
@@ -224,7 +223,7 @@ static bool has_thread_sanitizer(void)
     return thread_sanitizer || dlsym(RTLD_DEFAULT, call) != dlsym(RTLD_NEXT, call);
 }
 
-__attribute__((constructor)) static void start(void)
+[[gnu::constructor]] static void start(void)
 {
     if (has_thread_sanitizer())
         return;

@@ -21,7 +21,6 @@ enum {
 };
 
 enum {
-    SIGNAL_FRAME_SIZE_KEY = 51, /* AT_MINSIGSTKSZ, which older kernels and libcs lack */
     USUAL_SIGNAL_STACK = 8192,
     HANDLER_ROOM = 1024,
 };
@@ -99,9 +98,8 @@ static bool take_sample(int thread_id, const ucontext_t *context)
     return true;
 }
 
-static void handle(int number, siginfo_t *information, void *context)
+static void handle([[maybe_unused]] int number, siginfo_t *information, void *context)
 {
-    (void)number;
     int saved_errno = errno;
     capture.handlers_running++;
     if (capture.is_on) {
@@ -138,7 +136,7 @@ static struct sigaction current_action(void)
 void capture_mind_signal_stack(const stack_t *stack)
 {
     int saved_errno = errno;
-    size_t enough = MAX(USUAL_SIGNAL_STACK, getauxval(SIGNAL_FRAME_SIZE_KEY) + HANDLER_ROOM);
+    size_t enough = MAX(USUAL_SIGNAL_STACK, getauxval(AT_MINSIGSTKSZ) + HANDLER_ROOM);
     if (!(stack->ss_flags & SS_DISABLE) && stack->ss_size < enough) {
         capture.avoids_signal_stacks = true;
         if (capture.is_on && current_action().sa_sigaction == handle)

@@ -21,9 +21,8 @@ static int create_file(const char *path)
     return -1;
 }
 
-static int read_counts(struct dl_phdr_info *library, size_t size, void *changes)
+static int read_counts(struct dl_phdr_info *library, [[maybe_unused]] size_t size, void *changes)
 {
-    (void)size;
     *(struct library_changes *)changes =
         (struct library_changes){library->dlpi_adds, library->dlpi_subs};
     return 1;

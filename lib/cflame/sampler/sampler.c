@@ -238,7 +238,7 @@ void sampler_match_writer(void)
         sampler_without_writer(nullptr, nullptr);
 }
 
-__attribute__((destructor)) void sampler_finish(void)
+[[gnu::destructor]] void sampler_finish(void)
 {
     struct caller caller;
     if (!enter_if_running(&caller))

@@ -2,6 +2,7 @@
 #include "lib/cflame/sampler/writer.h"
 
 #include <linux/capability.h>
+#include <linux/close_range.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -165,11 +166,7 @@ static int carry_out(enum order order)
 
 static bool hide_descriptors(void)
 {
-    enum {
-        CLOSE_RANGE = 436,
-        UNSHARE_FIRST = 2
-    }; /* Linux 5.9, and in few libcs' headers */
-    return syscall(CLOSE_RANGE, 0, ~0u, UNSHARE_FIRST) == 0;
+    return syscall(SYS_close_range, 0, ~0u, CLOSE_RANGE_UNSHARE) == 0; /* Linux 5.9 */
 }
 
 /* It stays in the list of threads, but has no program any more. */
