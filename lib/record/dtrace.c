@@ -15,6 +15,8 @@ enum {
 
 #define READY_LINE "READY"
 #define PRINT(counts) "printa(\"S %%d %%d %%s%%k%%@d\\n\", " counts ");"
+#define PRINT_A PRINT("@a")
+#define PRINT_B PRINT("@b")
 
 struct dtrace {
     struct tool tool;
@@ -87,18 +89,17 @@ static void add_script(const struct recorder *recorder, word_list *words)
         buffer_add_string(&targets, "pid != 0");
     for (size_t i = 0; i < request->pids.count && !request->all_cpus; i++)
         buffer_format(&targets, "%sprogenyof(%d)", i ? " || " : "", request->pids.items[i]);
-    words_add(
-        words,
-        "BEGIN { first = timestamp + %1$" PRIu64 "; turn = 1; printf(\"" READY_LINE "\\n\"); } "
-        "profile-%2$u { this->turn = (%3$s) && timestamp >= first ? turn : 0; } "
-        "profile-%2$u /this->turn == 1/ { @a[pid, tid, execname, ustack(%4$d)] = count(); } "
-        "profile-%2$u /this->turn == 2/ { @b[pid, tid, execname, ustack(%4$d)] = count(); } "
-        "tick-100ms { turn = 3 - turn; } "
-        "tick-100ms /turn == 2/ { " PRINT("@a") " trunc(@a); } "
-                                                "tick-100ms /turn == 1/ { " PRINT(
-                                                    "@b") " trunc(@b); } "
-                                                          "END { " PRINT("@a") " " PRINT("@b") " }",
-        request->delay, recorder->frequency, buffer_string(&targets), MOST_USER_FRAMES);
+    words_add(words,
+              "BEGIN { first = timestamp + %1$" PRIu64 "; turn = 1; printf(\"" READY_LINE
+              "\\n\"); } "
+              "profile-%2$u { this->turn = (%3$s) && timestamp >= first ? turn : 0; } "
+              "profile-%2$u /this->turn == 1/ { @a[pid, tid, execname, ustack(%4$d)] = count(); } "
+              "profile-%2$u /this->turn == 2/ { @b[pid, tid, execname, ustack(%4$d)] = count(); } "
+              "tick-100ms { turn = 3 - turn; } "
+              "tick-100ms /turn == 2/ { " PRINT_A " trunc(@a); } "
+              "tick-100ms /turn == 1/ { " PRINT_B " trunc(@b); } "
+              "END { " PRINT_A " " PRINT_B " }",
+              request->delay, recorder->frequency, buffer_string(&targets), MOST_USER_FRAMES);
     buffer_deinit(&targets);
 }
 
