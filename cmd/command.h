@@ -16,8 +16,8 @@ struct command {
     int failure_status;
     bool operand_ends_options; /* the operands are another program's command line */
 
-    /* Its own options, which hide shared ones of the same spelling. Ends with a NULL group. A NULL
-     * target stands for the pipeline. */
+    /* Its own options, which hide shared ones of the same spelling. Ends with a nullptr group. A
+     * nullptr target stands for the pipeline. */
     const struct option_binding *options;
 };
 

@@ -10,7 +10,7 @@ enum {
 };
 
 struct read_options {
-    const char *event_filter; /* the event to keep; NULL chooses one */
+    const char *event_filter; /* the event to keep; nullptr chooses one */
     unsigned threads;         /* at least 1 */
     bool no_inline;           /* leave out inlined frames */
     bool wall_clock;          /* count blocked time too, where the input has context switches */
@@ -35,5 +35,5 @@ struct reader {
                           struct profile *profile);
 };
 
-/* In the order that they are tried; ends with NULL. */
+/* In the order that they are tried; ends with nullptr. */
 extern const struct reader *const readers[];

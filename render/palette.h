@@ -32,7 +32,7 @@ enum palette {
     PALETTE_COUNT,
 };
 
-extern const char *const palette_names[PALETTE_COUNT + 1]; /* ends with NULL */
+extern const char *const palette_names[PALETTE_COUNT + 1]; /* ends with nullptr */
 
 /* In the order of a legend. */
 enum family {
@@ -75,7 +75,7 @@ enum family {
 /* Frame 0 stands for the root. */
 enum family palette_family(enum palette palette, const struct profile *profile, frame_id id);
 
-/* For a legend; NULL if the family has nothing to explain. */
+/* For a legend; nullptr if the family has nothing to explain. */
 const char *family_meaning(enum family family);
 colour family_swatch(enum family family);
 

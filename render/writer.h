@@ -17,7 +17,7 @@ struct writer {
     const char *name;   /* for --format */
     const char *suffix; /* of the file names that choose it */
 
-    /* Turns on the detail that readers must keep for this format. May be NULL. */
+    /* Turns on the detail that readers must keep for this format. May be nullptr. */
     void (*require)(const struct render_options *options, struct profile_detail *detail);
 
     /* Write errors are left in `output` for the caller's output_commit(). */
@@ -27,9 +27,9 @@ struct writer {
     bool is_report; /* it follows the report options */
 };
 
-/* Ends with NULL. */
+/* Ends with nullptr. */
 extern const struct writer *const writers[];
 
-/* Return NULL if there is no such writer. */
+/* Return nullptr if there is no such writer. */
 const struct writer *writer_named(const char *name);
 const struct writer *writer_for_path(const char *path);

@@ -6,9 +6,9 @@
 /* An option with the spellings that reach it in this command. */
 struct listed_option {
     const struct option *option;
-    const char *name;  /* or NULL */
+    const char *name;  /* or nullptr */
     char letter;       /* or NUL */
-    const char *title; /* of its group, if it is the first under that title; otherwise NULL */
+    const char *title; /* of its group, if it is the first under that title; otherwise nullptr */
 };
 
 typedef ARRAY(struct listed_option) option_listing;

@@ -8,22 +8,22 @@ typedef ARRAY(const char *) string_list;
 
 struct option;
 
-/* Stores `value`, which is NULL if there is none, in `field`. The parser puts the option's name
+/* Stores `value`, which is nullptr if there is none, in `field`. The parser puts the option's name
  * before an error's message. */
 typedef struct error *option_setter(const struct option *option, const char *value, void *field);
 
 struct option {
-    const char *name; /* without the dashes; may be NULL if there is a letter */
+    const char *name; /* without the dashes; may be nullptr if there is a letter */
     char letter;
-    /* What --help calls the value, or NULL if it takes none. In brackets, as "[FLAGS]", the value
-     * is optional, and must be attached unless it is a number (the option has a `most`). */
+    /* What --help calls the value, or nullptr if it takes none. In brackets, as "[FLAGS]", the
+     * value is optional, and must be attached unless it is a number (the option has a `most`). */
     const char *value;
-    const char *help; /* NULL keeps another tool's spelling out of --help */
+    const char *help; /* nullptr keeps another tool's spelling out of --help */
     option_setter *set;
     size_t offset; /* of the field in the group's target */
 
     long long least, most;      /* for option_number() */
-    const char *const *choices; /* for option_choice() and completion; ends with NULL */
+    const char *const *choices; /* for option_choice() and completion; ends with nullptr */
     int constant;               /* for option_constant() */
     const char *instead;        /* for option_refused() */
 };

@@ -7,8 +7,8 @@
 struct recording_settings {
     struct request request;
     string_list recorder_arguments;
-    const char *recorder;   /* NULL for this system's usual one */
-    const char *sudo_flags; /* NULL without --sudo */
+    const char *recorder;   /* nullptr for this system's usual one */
+    const char *sudo_flags; /* nullptr without --sudo */
     uint64_t duration;      /* 0 for as long as the target runs */
     const char *raw_path;
     unsigned compression_level; /* of the raw file; 0 for none */

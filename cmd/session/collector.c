@@ -25,7 +25,7 @@ struct instructions {
     struct span wanted;
     bool more; /* batches can follow */
     uint64_t hold_after;
-    struct order *due; /* to be served after it; may be NULL */
+    struct order *due; /* to be served after it; may be nullptr */
 };
 
 /* Precedes the bytes of each delivery in the queue. */

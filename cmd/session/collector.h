@@ -21,7 +21,7 @@ struct collector_setup {
     const struct read_options *options;
     struct profile_detail detail;
     pid_t held;        /* a process whose samples count only once it has called exec, or 0 */
-    struct sudo *sudo; /* may be NULL */
+    struct sudo *sudo; /* may be nullptr */
     const struct request *request;
     bool shows_lines; /* in labels */
     bool keeps_whole; /* for `recall` */

@@ -4,7 +4,7 @@
 
 #include "lib/base/error.h"
 
-/* Each may be NULL. */
+/* Each may be nullptr. */
 struct credentials {
     char *user, *password, *token;
 };

@@ -13,7 +13,7 @@ struct destination {
 };
 
 struct pipeline {
-    const char *default_output; /* NULL for none */
+    const char *default_output; /* nullptr for none */
     const char *default_format;
 
     /* From the command line: */
@@ -29,7 +29,7 @@ struct pipeline {
     /* Completed by pipeline_prepare(): */
     struct profile_detail detail;
     ARRAY(struct destination) destinations;
-    struct pusher *pusher; /* NULL without --push */
+    struct pusher *pusher; /* nullptr without --push */
 };
 
 void pipeline_init(struct pipeline *pipeline, const char *default_output,

@@ -1,5 +1,5 @@
 /* The last stages of cflame, with --post-process: a shell command that filters folded stacks.
- * `command` is NULL when there is none. */
+ * `command` is nullptr when there is none. */
 #pragma once
 
 #include "cmd/session/pipeline.h"

@@ -17,7 +17,7 @@ struct pusher {
     const struct push_settings *settings;
     struct courier *courier;
     struct spool spool;
-    struct sender *sender; /* NULL without a spool */
+    struct sender *sender; /* nullptr without a spool */
 };
 
 static struct error *hire_courier(struct endpoint endpoint, struct courier **courier)

@@ -14,13 +14,13 @@ struct push_settings {
 struct pusher;
 
 /* Checks the settings, which it borrows, and takes the credentials from the environment.
- * `*pusher` is NULL if the settings have no URL. */
+ * `*pusher` is nullptr if the settings have no URL. */
 [[nodiscard]] struct error *pusher_new(const struct push_settings *settings,
                                        struct pusher **pusher);
 void pusher_free(struct pusher *pusher);
 
-/* Makes pusher_push() leave profiles in a spool, from which a thread sends them. A NULL `folder` is
- * the user's state folder. */
+/* Makes pusher_push() leave profiles in a spool, from which a thread sends them. A nullptr `folder`
+ * is the user's state folder. */
 [[nodiscard]] struct error *pusher_start_spool(struct pusher *pusher, const char *folder,
                                                uint64_t most_bytes);
 

@@ -4,7 +4,7 @@
 #include "collapse/reader.h"
 
 struct reading {
-    const char *format; /* NULL to go by the content */
+    const char *format; /* nullptr to go by the content */
     bool weigh_by_samples;
     struct read_options options;
 };

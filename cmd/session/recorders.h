@@ -9,9 +9,9 @@ struct recorder_choice {
     const struct collector_kind *collector;
 };
 
-/* The first is the default. Ends with a NULL recorder. */
+/* The first is the default. Ends with a nullptr recorder. */
 extern const struct recorder_choice recorders[];
 
 /* If the default cannot work here and another can meet the recorder's request, says so and returns
- * that one's name. Otherwise NULL. */
+ * that one's name. Otherwise nullptr. */
 const char *recorders_fall_back(const struct recorder *recorder);

@@ -55,7 +55,7 @@ struct spectator {
 
 /* Records the pipeline's operands, or what the settings name, and writes the pipeline's outputs.
  * The pipeline must have been prepared, and no thread started or signal handler set. `spectator`
- * may be NULL. */
+ * may be nullptr. */
 [[nodiscard]] struct error *recording_run(const struct recording_settings *settings,
                                           const struct pipeline *pipeline,
                                           struct spectator *spectator, struct ending *ending);
@@ -67,7 +67,7 @@ struct recording {
     const struct pipeline *pipeline;
     struct spectator *spectator;
     const struct recorder_choice *choice;
-    string_list argv; /* of the workload, ending with NULL */
+    string_list argv; /* of the workload, ending with nullptr */
     char *target;     /* what outputs call it */
     struct request request;
     struct sudo sudo;

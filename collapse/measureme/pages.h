@@ -8,7 +8,7 @@
 #include "lib/format/measureme.h"
 
 struct event_page {
-    char *held;        /* NULL if it is still in the file */
+    char *held;        /* nullptr if it is still in the file */
     uint64_t position; /* in the file */
     size_t size;
 };

@@ -8,7 +8,7 @@
 /* All zeroes is a stream that has said nothing yet. */
 struct description {
     struct perf_events events;
-    ARRAY(char *) event_names; /* by event; may stop short or hold NULL */
+    ARRAY(char *) event_names; /* by event; may stop short or hold nullptr */
     char *architecture, *host, *release;
     char *command;  /* the program that perf ran */
     bool has_parts; /* the kernel's records are in other files: see folder.h */
@@ -37,7 +37,7 @@ void description_add_feature(struct description *description, uint64_t feature, 
 /* Returns the name as perf gives it, which lasts until the description next changes. */
 const char *description_event_name(struct description *description, size_t event);
 
-/* Returns NULL for a machine whose stacks cannot be unwound. */
+/* Returns nullptr for a machine whose stacks cannot be unwound. */
 const struct unwind_cpu *description_cpu(const struct description *description);
 
 /* The id that perf found at `path` when the recording had ended, if any. */

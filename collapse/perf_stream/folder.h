@@ -9,5 +9,5 @@
 [[nodiscard]] struct error *folder_feed_parts(struct source *source, const char *path,
                                               bool *is_cut_short);
 
-/* The path of the kernel's names beside the file at `path`, or NULL. The caller frees it. */
+/* The path of the kernel's names beside the file at `path`, or nullptr. The caller frees it. */
 char *folder_find_kallsyms(const char *path);

@@ -39,7 +39,7 @@ struct site {
     const struct jit_function *function; /* if it was known by then */
 
     /* Written by the naming pool; read only while that is at rest. */
-    const frame_id *frames; /* in the image's names, outermost first; NULL until named */
+    const frame_id *frames; /* in the image's names, outermost first; nullptr until named */
     uint32_t frame_count;
     bool is_unnamed;
     bool is_entry; /* threads start in its function */
@@ -109,14 +109,14 @@ struct image *images_open_jit(struct images *images, int32_t pid, uint64_t not_b
 /* Gives the new `child` the generated code that `parent` had at `time`. */
 void image_inherit_jit(struct image *child, struct image *parent, uint64_t time);
 
-/* Both allow NULL. */
+/* Both allow nullptr. */
 struct image *image_retain(struct image *image);
 void image_release(struct image *image);
 
 /* The rest of image_site(). */
 struct site *image_add_site(struct image *image, uint64_t key, const struct unwind_cpu *cpu);
 
-/* `key` is a file offset in a module, and otherwise an address. `cpu` may be NULL. */
+/* `key` is a file offset in a module, and otherwise an address. `cpu` may be nullptr. */
 static inline struct site *image_site(struct image *image, uint64_t key,
                                       const struct unwind_cpu *cpu)
 {

@@ -23,7 +23,7 @@ struct mapped_file {
 /* Reads a PERF_KIND_MMAP or PERF_KIND_MMAP2 record. Returns false if it is too short. */
 bool mapped_file_read(struct mapped_file *file, struct slice record);
 
-/* Returns a reference to a module's image, and NULL for anything else; of the kernel's mapping it
- * takes note. Call it as soon as the record arrives, while the file is most likely still there. */
+/* Returns a reference to a module's image, and nullptr for anything else; of the kernel's mapping
+ * it takes note. Call it as soon as the record arrives, while the file is likely still there. */
 struct image *mapped_file_open(const struct mapped_file *file, uint64_t time,
                                const struct description *description, struct images *images);

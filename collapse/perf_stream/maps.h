@@ -7,7 +7,7 @@
 struct mapping {
     uint64_t start, end;
     uint64_t offset;     /* in the file, of `start` */
-    struct image *image; /* NULL for generated code */
+    struct image *image; /* nullptr for generated code */
 };
 
 typedef ARRAY(struct mapping) maps; /* in order, and without overlaps */
@@ -17,7 +17,7 @@ void maps_add(maps *space, struct mapping mapping);
 
 void maps_remove(maps *space, uint64_t start, uint64_t end);
 
-/* Returns NULL if there is no code there. The result is valid until the next change. */
+/* Returns nullptr if there is no code there. The result is valid until the next change. */
 const struct mapping *maps_find(const maps *space, uint64_t address);
 
 /* `into` must be empty. */

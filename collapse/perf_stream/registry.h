@@ -11,7 +11,7 @@ struct registry_entry {
 
 typedef ARRAY(struct registry_entry) registry;
 
-/* Returns NULL if there is none. */
+/* Returns nullptr if there is none. */
 void *registry_find(const registry *entries, uint32_t key);
 
 /* Replaces any object that has the key. */

@@ -19,7 +19,7 @@ struct stack {
 
 struct stack_request {
     struct images *images;
-    const struct unwind_cpu *cpu; /* NULL for a kind that cannot be unwound */
+    const struct unwind_cpu *cpu; /* nullptr for a kind that cannot be unwound */
     const struct perf_attribute *attribute;
     const struct perf_sample *sample;
     bool in_kernel;

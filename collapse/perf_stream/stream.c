@@ -17,7 +17,7 @@ enum {
 
 struct perf_stream {
     struct intake intake;
-    ARRAY(struct source *) sources; /* NULL where there is none */
+    ARRAY(struct source *) sources; /* nullptr where there is none */
     ARRAY(struct source *) ended;   /* but for records that are held back */
     uint64_t lost_and_taken;
     bool keeps_whole;

@@ -9,7 +9,7 @@ struct process {
     int32_t pid;
     unsigned threads; /* that refer to it */
     maps code;
-    struct image *jit; /* NULL until it is needed */
+    struct image *jit; /* nullptr until it is needed */
     bool generates_code;
     enum runtime runtime;
     uint64_t born; /* the time of its fork or exec; 0 if that was before the recording */

@@ -37,7 +37,7 @@ static bool is_spelling_of(struct slice text, const char *name)
     return (text.size == size || is_plural) && strncasecmp(text.data, name, size) == 0;
 }
 
-/* Returns NULL for a unit that is neither time nor memory. */
+/* Returns nullptr for a unit that is neither time nor memory. */
 static const struct known_unit *find_unit(struct pprof_source *source, const Pprof__ValueType *type)
 {
     struct slice text = pprof_string(source, type->unit);

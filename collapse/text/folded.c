@@ -51,7 +51,7 @@ static frame_id frame_for(struct folded_parser *parser, struct frame_key label)
 }
 
 /* Takes the next few labels, which are at least one, and starts to fetch their frames. `*rest` is
- * left with a NULL `data` after the last. */
+ * left with a nullptr `data` after the last. */
 static size_t take_labels(const struct frame_cache *cache, struct slice *rest,
                           struct frame_key labels[static BATCH_SIZE])
 {

@@ -50,7 +50,7 @@ static inline void frame_cache_fetch_entry(const struct frame_cache *cache, uint
     __builtin_prefetch(entry + CACHE_LINE);
 }
 
-/* Returns NULL if the key is not there. */
+/* Returns nullptr if the key is not there. */
 static inline const struct cached_frames *frame_cache_find(const struct frame_cache *cache,
                                                            struct frame_key key)
 {

@@ -175,7 +175,7 @@ static struct frame_key call_site_key(struct slice lines)
     return (struct frame_key){lines, SLICE(""), hash_number(address + 31 * middle + lines.size)};
 }
 
-/* Returns NULL unless the first line is a frame. Out of line, it leaves the callers' loop lean. */
+/* Returns nullptr unless the first line is a frame. Out of line, it keeps the hot loop lean. */
 [[gnu::noinline]] static const struct cached_frames *
 frames_of_new_lines(struct perf_frames *frames, struct slice lines, bool is_leaf)
 {

@@ -33,7 +33,7 @@ struct perf_lane {
 
 struct perf_lane *perf_lane_new(struct text_parser *parser);
 
-/* Takes NULL too. */
+/* Takes nullptr too. */
 void perf_lane_free(struct perf_lane *lane);
 
 /* Adds the sample's stack to the lane's tree, and returns it with its time and thread. Counting it

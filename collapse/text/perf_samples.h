@@ -13,7 +13,7 @@ struct perf_parser {
     /* The block's last sample from its period on, which is often the same for the next: */
     struct slice rest;
     struct perf_measure measure;
-    struct perf_lane *lane; /* NULL at the start of a block */
+    struct perf_lane *lane; /* nullptr at the start of a block */
 };
 
 /* Takes PERF_RECORD_ lines too. */

@@ -5,7 +5,7 @@
 #include "lib/profile/merge.h"
 #include "lib/profile/transform.h"
 
-/* Returns NULL for the idle task, which never waits, and where there is no thread id. */
+/* Returns nullptr for the idle task, which never waits, and where there is no thread id. */
 static struct waiter *waiter_for(struct perf_waits *waits, const struct perf_header *header)
 {
     waits->last_time = MAX(waits->last_time, header->time);

@@ -32,7 +32,7 @@ struct codec {
     const char *name;
     struct slice signature;
     bool (*start)(struct decoder *decoder);
-    /* Decodes some of `*packed` into `ready`. Returns NULL, or what is wrong with the data. */
+    /* Decodes some of `*packed` into `ready`. Returns nullptr, or what is wrong with the data. */
     const char *(*step)(struct decoder *decoder, struct slice *packed);
     void (*end)(struct decoder *decoder);
 };

@@ -1,4 +1,4 @@
-/* Errors as values. A function that can fail returns NULL, or an error that the caller owns and
+/* Errors as values. A function that can fail returns nullptr, or an error that the caller owns and
  * must pass on or free. A message says what happened, where, and what to do; it starts in lower
  * case and has no final full stop. */
 #pragma once
@@ -16,7 +16,7 @@ struct error {
 [[nodiscard]] NEVER_NULL PRINTF_LIKE(2) struct error *error_system(int system_code,
                                                                    const char *format, ...);
 
-/* Puts "CONTEXT: " before the message and returns the same error. NULL stays NULL. */
+/* Puts "CONTEXT: " before the message and returns the same error. nullptr stays nullptr. */
 [[nodiscard]] PRINTF_LIKE(2) struct error *error_context(struct error *error, const char *format,
                                                          ...);
 

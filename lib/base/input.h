@@ -24,7 +24,7 @@ struct input {
     int fd;              /* -1 if there is a filter */
     struct relay *relay; /* for a pipe */
     struct input_filter *filter;
-    struct input_watcher *watcher; /* may be NULL */
+    struct input_watcher *watcher; /* may be nullptr */
     uint64_t position;             /* of `fd` */
     uint64_t size;                 /* of a regular file when it was opened; otherwise 0 */
     bool ended;

@@ -1,4 +1,4 @@
-/* Heap allocation that never returns NULL. */
+/* Heap allocation that never returns nullptr. */
 #include "lib/base/memory.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Heap allocation and growable arrays.
  *
- * These calls never return NULL. When memory runs out they call the handler that the command
+ * These calls never return nullptr. When memory runs out they call the handler that the command
  * installed, which reports it and ends the program; no stage could carry on usefully, and output
  * files are replaced only when whole. Check a size that comes from input against a limit before
  * asking for it. Release everything with free(). */

@@ -20,7 +20,7 @@ static struct slice folder_of(const char *path)
     return slice_between(path, slice_base_name(slice_of(path)).data);
 }
 
-/* Follows symbolic links, also to a file that does not exist yet. Returns NULL if the way leads
+/* Follows symbolic links, also to a file that does not exist yet. Returns nullptr if the way leads
  * through a name for an open descriptor, as /dev/stdout does: that file is the shell's to replace.
  */
 static char *follow_links(const char *path)

@@ -21,7 +21,7 @@ struct output {
     int failure;     /* errno of the first failed write; later bytes are dropped */
     char *name;      /* for messages */
     char *target;    /* where `temporary` goes when it is whole */
-    char *temporary; /* NULL when writing in place */
+    char *temporary; /* nullptr when writing in place */
 };
 
 /* `path` "-" is standard output. `mode` is for a new file, before the umask; an existing file's

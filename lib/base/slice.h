@@ -93,13 +93,13 @@ static inline bool slice_strip_suffix(struct slice *slice, struct slice suffix)
     return true;
 }
 
-/* The first place where `needle` occurs, or NULL. */
+/* The first place where `needle` occurs, or nullptr. */
 static inline const char *slice_find(struct slice slice, struct slice needle)
 {
     return slice.size ? memmem(slice.data, slice.size, needle.data, needle.size) : nullptr;
 }
 
-/* The last place where `byte` occurs, or NULL. */
+/* The last place where `byte` occurs, or nullptr. */
 static inline const char *slice_find_last(struct slice slice, char byte)
 {
     for (size_t i = slice.size; i > 0; i--)

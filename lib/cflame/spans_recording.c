@@ -30,7 +30,7 @@ static struct {
 } process;
 
 static struct recording {
-    struct spans_file *file; /* NULL between recordings */
+    struct spans_file *file; /* nullptr between recordings */
     uint32_t number;
     struct spans_clock clock;
     uint32_t namings_written;

@@ -20,7 +20,7 @@ struct spans_event {
     uint32_t recording; /* an event that ends after its recording has stopped is dropped */
     enum spans_event_type type;
     uint64_t first, end; /* in ticks; an integer's first is its value */
-    char *arguments;     /* owned; NULL, or each after its separator */
+    char *arguments;     /* owned; nullptr, or each after its separator */
 };
 
 /* Its thread fills an event and then raises `count`. Any thread that holds the lock may write out
@@ -40,7 +40,7 @@ extern SPANS_THREAD_LOCAL struct spans_buffer *spans_own_buffer;
 extern _Atomic bool spans_count_cycles;
 
 /* Gives the calling thread an empty buffer, by making one or by writing out the one that it has.
- * If there is no memory, it fails the recording and returns NULL. */
+ * If there is no memory, it fails the recording and returns nullptr. */
 struct spans_buffer *spans_renew_buffer(void);
 
 /* Ends the recording with `error`, for flush to report. */

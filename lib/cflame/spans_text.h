@@ -9,5 +9,5 @@ struct spans_text {
     char bytes[CFLAME_MOST_TEXT_BYTES + 1]; /* followed by a NUL */
 };
 
-/* Cleans and cuts `source` as cflame_spans.h says. NULL is empty. */
+/* Cleans and cuts `source` as cflame_spans.h says. nullptr is empty. */
 void spans_text_set(struct spans_text *text, const char *source);

@@ -38,7 +38,7 @@ struct pprof_file {
  * an index or an id may still refer to nothing. */
 [[nodiscard]] struct error *pprof_open(struct pprof_file *file, struct slice bytes);
 
-/* Sets `*sample` to the next one, which is valid until the next call, or to NULL at the end. */
+/* Sets `*sample` to the next one, which is valid until the next call, or to nullptr at the end. */
 [[nodiscard]] struct error *pprof_next_sample(struct pprof_file *file,
                                               const Pprof__Sample **sample);
 

@@ -117,7 +117,7 @@ struct error *svg_block_pack(struct buffer *out, struct slice block, unsigned th
 }
 
 /* Returns what lies between the next `open` and the `close` after it, and moves `*rest` past that.
- * The result's `data` is NULL if either is missing. */
+ * The result's `data` is nullptr if either is missing. */
 static struct slice next_between(struct slice *rest, struct slice open, struct slice close)
 {
     const char *start = slice_find(*rest, open);

@@ -32,7 +32,7 @@ struct catalog {
     struct arena labels;
 };
 
-/* The suffix that marks each kind of frame in folded text, or NULL. */
+/* The suffix that marks each kind of frame in folded text, or nullptr. */
 extern const char *const frame_suffixes[FRAME_KIND_COUNT];
 
 void catalog_init(struct catalog *catalog, const struct profile *profile, enum sameness sameness,

@@ -10,7 +10,7 @@
 #include "lib/profile/noise.h"
 
 struct comparison_settings {
-    const char *names[SIDE_COUNT]; /* of the sides, for reports; may be NULL */
+    const char *names[SIDE_COUNT]; /* of the sides, for reports; may be nullptr */
     bool normalize;                /* scale every run to the mean size of the later ones */
     bool by_line;
     /* Functions matter only for their noise levels, so those of a run without sample counts are

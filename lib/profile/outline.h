@@ -21,8 +21,8 @@ struct outline_row {
 struct outline {
     struct outline_row *rows;
     uint32_t count;
-    struct tally *baseline; /* by row; NULL unless the profile is a differential */
-    uint32_t *row_of;       /* by node id; NULL unless the profile has a timeline */
+    struct tally *baseline; /* by row; nullptr unless the profile is a differential */
+    uint32_t *row_of;       /* by node id; nullptr unless the profile has a timeline */
 };
 
 void outline_init(struct outline *outline, const struct profile *profile,

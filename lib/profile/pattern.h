@@ -19,7 +19,7 @@ enum pattern_flag {
 [[nodiscard]] struct error *pattern_new(struct pattern **pattern, struct slice text,
                                         unsigned flags);
 
-/* Takes NULL too. */
+/* Takes nullptr too. */
 void pattern_free(struct pattern *pattern);
 
 /* As it was given. */

@@ -80,7 +80,7 @@ static bool settle_moves(const struct profile *profile, uint8_t *moves)
     return any;
 }
 
-/* Carries out and frees `moves`. `new_labels`, by frame id, may be NULL.
+/* Carries out and frees `moves`. `new_labels`, by frame id, may be nullptr.
  *
  * No node becomes more than one, so the new tree can overwrite the old one as that is read. On a
  * large tree, fresh memory would cost more than all the rest. */

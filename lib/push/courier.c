@@ -32,7 +32,7 @@ struct courier {
 
 /* ---- Setting up ---- */
 
-/* Returns NULL if the URL has no such part. */
+/* Returns nullptr if the URL has no such part. */
 static char *url_part(CURLU *url, CURLUPart part)
 {
     char *theirs = nullptr;

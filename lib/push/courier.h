@@ -7,7 +7,7 @@
 #include "lib/base/error.h"
 #include "lib/base/slice.h"
 
-/* All but the URL may be NULL. */
+/* All but the URL may be nullptr. */
 struct endpoint {
     const char *url; /* the server's base */
     const char *tenant;

@@ -17,7 +17,7 @@ struct sender {
     atomic_size_t accepted, lost;
     bool spool_fails, had_last_try;
     enum outcome last_outcome;
-    char *stuck; /* the path of the request that last had to be tried again, or NULL */
+    char *stuck; /* the path of the request that last had to be tried again, or nullptr */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;

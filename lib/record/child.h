@@ -7,7 +7,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 
-/* A command line that owns its words. All zeroes is an empty one; otherwise a NULL follows them. */
+/* A command line that owns its words. All zeroes is an empty one; otherwise nullptr ends them. */
 typedef ARRAY(char *) word_list;
 
 PRINTF_LIKE(2) void words_add(word_list *words, const char *format, ...);
@@ -20,8 +20,8 @@ void words_quote(struct buffer *out, const char *const *argv);
 
 void words_free(word_list *words);
 
-/* Looks for a program as a shell does, in `folders` or, if that is NULL, in PATH. Returns 0 and a
- * path for the caller to free, or the errno that exec would give. */
+/* Looks for a program as a shell does, in `folders` or, if that is nullptr, in PATH. Returns 0 and
+ * a path for the caller to free, or the errno that exec would give. */
 int child_find_program(const char *name, const char *folders, char **path);
 
 struct child_setup {

@@ -3,7 +3,7 @@
 
 #include "lib/record/tool.h"
 
-/* Says in a few words why perf is sure to fail, or returns NULL. It starts no thread. */
+/* Says in a few words why perf is sure to fail, or returns nullptr. It starts no thread. */
 const char *perf_obstacle(void);
 
 /* Both are for a tool that has ended before it was ready. */

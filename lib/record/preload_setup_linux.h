@@ -4,7 +4,7 @@
 
 #include "lib/record/recorder.h"
 
-/* The first option of the request that needs another recorder, or NULL. */
+/* The first option of the request that needs another recorder, or nullptr. */
 const char *preload_unmet_option(const struct recorder *recorder);
 
 /* Refuses a program that the dynamic loader would not put the library into. */

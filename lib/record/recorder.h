@@ -73,13 +73,13 @@ struct recorder_client {
 struct recorder {
     /* Set by the caller: */
     const struct request *request;
-    struct sudo *sudo; /* NULL to run it as ourselves */
+    struct sudo *sudo; /* nullptr to run it as ourselves */
     struct recorder_client client;
 
     /* Set by the recorder: */
     void *state;
     word_list environment;     /* by prepare: "NAME=value" words for the workload */
-    void (*before_exec)(void); /* by prepare: for the workload to call; may be NULL */
+    void (*before_exec)(void); /* by prepare: for the workload to call; may be nullptr */
     bool leaves_gaps;          /* by prepare: it watches for only part of the time */
     bool works_inside;         /* by prepare: it sees only the programs that load its library */
     bool lacks_wall_clock;     /* by prepare: it cannot measure blocked time */
@@ -101,7 +101,7 @@ struct recorder_kind {
     struct error *(*prepare)(struct recorder *recorder);
     struct error *(*start)(struct recorder *recorder);
 
-    /* Asks for the samples that it is holding back, without waiting for them. May be NULL. */
+    /* Asks for the samples that it is holding back, without waiting for them. May be nullptr. */
     void (*flush)(struct recorder *recorder);
 
     /* An error says why the recording is incomplete. `surprise` is set when the recorder has ended

@@ -24,7 +24,7 @@ bool sudo_wants_password(const char *log);
 /* Lets sudo ask for the password on the terminal, and remember it. */
 [[nodiscard]] struct error *sudo_authenticate(const struct sudo *sudo);
 
-/* The error for a failure that was sudo's rather than `program`'s, or NULL. */
+/* The error for a failure that was sudo's rather than `program`'s, or nullptr. */
 [[nodiscard]] struct error *sudo_explain(const char *log, const char *program);
 
 /* Appends the file at `path`, as root sees it. `context` is a struct sudo. Thread-safe. */

@@ -17,7 +17,7 @@ struct cpu_time {
 /* False once a process has begun to exit. */
 bool system_process_runs(pid_t pid);
 
-/* The name of a process's program, for the caller to free, or NULL if it is not known. With
+/* The name of a process's program, for the caller to free, or nullptr if it is not known. With
  * `arguments`, its whole command line. */
 char *system_process_name(pid_t pid, bool arguments);
 

@@ -75,7 +75,7 @@ bool tool_said(struct tool *tool, const char *phrase);
 /* How the program ended, and its last words. */
 [[nodiscard]] NEVER_NULL struct error *tool_failure(struct tool *tool);
 
-/* Refuses the user's arguments if one starts with any of `prefixes`, which ends with NULL. */
+/* Refuses the user's arguments if one starts with any of `prefixes`, which ends with nullptr. */
 [[nodiscard]] struct error *tool_refuse_arguments(const struct tool *tool,
                                                   const char *const *prefixes, const char *instead);
 

@@ -30,7 +30,7 @@ struct workload_setup {
     void (*before_exec)(void); /* optional, and async-signal-safe */
 };
 
-/* `argv` ends with NULL and must outlive the workload. */
+/* `argv` ends with nullptr and must outlive the workload. */
 [[nodiscard]] struct error *workload_hold(struct workload *workload, const char *const *argv,
                                           struct workload_setup setup);
 

@@ -5,7 +5,7 @@
 
 #include "lib/symbols/search.h"
 
-/* Either may be NULL. */
+/* Either may be nullptr. */
 struct debug_files {
     struct elf_file *separate;
     struct elf_file *shared; /* by dwz */
@@ -14,7 +14,7 @@ struct debug_files {
 /* Looks on this machine. */
 struct debug_files debug_files_find(const struct origin *origin, const struct elf_file *binary);
 
-/* Whichever of the separate file and the binary has the DWARF, or NULL. */
+/* Whichever of the separate file and the binary has the DWARF, or nullptr. */
 const struct elf_file *debug_files_dwarf(const struct debug_files *files,
                                          const struct elf_file *binary);
 

@@ -17,7 +17,7 @@ bool debuginfod_is_wanted(void);
 /* Whether that is so, and the binary at `path` is worth asking them about. */
 bool debuginfod_may_have(const char *path);
 
-/* Returns the file, from the client's cache or a server, if it really has that id; or NULL. Gives
- * up within a second of `*cancelled` becoming true. */
+/* Returns the file, from the client's cache or a server, if it really has that id; or nullptr.
+ * Gives up within a second of `*cancelled` becoming true. */
 struct elf_file *debuginfod_fetch(enum debuginfod_kind kind, const struct build_id *id,
                                   atomic_bool *cancelled);

@@ -11,8 +11,8 @@
 
 struct dwarf_index;
 
-/* `shared` is the file that dwz moved common entries to, or NULL. The files and the options must
- * outlive the index. Returns NULL if the DWARF cannot be read. */
+/* `shared` is the file that dwz moved common entries to, or nullptr. The files and the options must
+ * outlive the index. Returns nullptr if the DWARF cannot be read. */
 struct dwarf_index *dwarf_index_new(const struct elf_file *file, const struct elf_file *shared,
                                     const struct symbol_options *options);
 
@@ -20,5 +20,5 @@ struct dwarf_index *dwarf_index_new(const struct elf_file *file, const struct el
 void dwarf_index_frames_at(struct dwarf_index *index, uint64_t address, struct slice function,
                            source_frames *frames);
 
-/* NULL is allowed. */
+/* nullptr is allowed. */
 void dwarf_index_free(struct dwarf_index *index);

@@ -74,7 +74,7 @@ static void list_ancestors(struct dwarf_names *cache, Dwarf_Die *die, die_list *
         ARRAY_PUSH(ancestors, at);
 }
 
-/* NULL for an entry that adds nothing to a name, such as a block. */
+/* nullptr for an entry that adds nothing to a name, such as a block. */
 static const char *scope_name(Dwarf_Die *scope, const char *member)
 {
     const char *name = dwarf_diename(scope);

@@ -21,7 +21,7 @@ struct dwarf_names {
  * with its namespaces and classes. Empty if it has neither. Lives as long as the cache. */
 struct slice dwarf_names_find(struct dwarf_names *cache, Dwarf_Die *function);
 
-/* Just the linkage name, or NULL. */
+/* Just the linkage name, or nullptr. */
 const char *dwarf_linkage_name(Dwarf_Die *function);
 
 void dwarf_names_deinit(struct dwarf_names *cache);

@@ -79,7 +79,7 @@ static struct slice tail_of(struct slice bytes)
     return slice_skip(bytes, bytes.size - MIN(bytes.size, TAIL_SIZE));
 }
 
-/* Returns `file`, or closes it and returns NULL. */
+/* Returns `file`, or closes it and returns nullptr. */
 static struct elf_file *read_headers(struct elf_file *file)
 {
     struct bus_guard guard;

@@ -23,22 +23,22 @@ struct elf_file {
     ARRAY(GElf_Phdr) segments;
     ARRAY(struct elf_section) sections;
     struct build_id build_id;
-    const char *path;        /* NULL for an image that came from memory */
+    const char *path;        /* nullptr for an image that came from memory */
     struct stat status;      /* when it was opened */
     struct slice head, tail; /* copies, by which to notice a change */
     struct arena arena;
 };
 
-/* NULL with errno set on failure; ENOEXEC for anything but a sound little-endian ELF file. */
+/* nullptr with errno set on failure; ENOEXEC for anything but a sound little-endian ELF file. */
 struct elf_file *elf_file_open(const char *path);
 
 /* The same for a copy of `image`. */
 struct elf_file *elf_file_copy(struct slice image);
 
-/* NULL is allowed. */
+/* nullptr is allowed. */
 void elf_file_close(struct elf_file *file);
 
-/* Whether it still holds what it did when it was opened. Cheap enough for every look-up. NULL is
+/* Whether it still holds what it did when it was opened. Cheap enough for every look-up. nullptr is
  * intact. */
 bool elf_file_is_intact(const struct elf_file *file);
 
@@ -51,7 +51,7 @@ const struct elf_section *elf_file_section(const struct elf_file *file, const ch
 /* The bytes of that section, or none. */
 struct slice elf_file_bytes(const struct elf_file *file, const char *name);
 
-/* The section of code that holds `address`, or NULL. */
+/* The section of code that holds `address`, or nullptr. */
 const struct elf_section *elf_file_code_section(const struct elf_file *file, uint64_t address);
 
 /* The bytes from `address` to the end of the segment that holds it, or none. */

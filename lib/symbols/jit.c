@@ -19,7 +19,7 @@ struct jit_code {
     struct symbol_options options;
     pid_t pid;
     uint64_t refreshed_at;
-    struct jit_code *parent; /* or NULL */
+    struct jit_code *parent; /* or nullptr */
     uint64_t forked_at;
     ARRAY(int) folders; /* held open, since a container's files outlive the way to them */
     struct growing_file map, dump;

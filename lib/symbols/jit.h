@@ -38,6 +38,6 @@ struct jit_function {
 };
 
 /* The function that was at `address` when a sample was taken there at `time` (nanoseconds on the
- * recording's clock, or 0 if unknown). NULL if none is known yet, or if there were several and
+ * recording's clock, or 0 if unknown). nullptr if none is known yet, or if there were several and
  * nothing tells which. Earlier samples help to place later ones, so ask in order of time. */
 const struct jit_function *jit_code_find(struct jit_code *code, uint64_t address, uint64_t time);

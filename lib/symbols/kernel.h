@@ -21,7 +21,7 @@ bool is_running_release(struct slice release);
 
 /* Uses `options->kallsyms` if given; else the running kernel's list or the copy in perf's build-id
  * cache, but only one that is known to be from the recorded kernel. On an error, which says why
- * there are no kernel names, `*symbols` is NULL. */
+ * there are no kernel names, `*symbols` is nullptr. */
 [[nodiscard]] struct error *kernel_symbols_load(const struct symbol_options *options,
                                                 const struct kernel_identity *recorded,
                                                 struct kernel_symbols **symbols);
@@ -32,7 +32,7 @@ struct kernel_symbol {
     struct slice module; /* "ext4", "bpf"; empty for the kernel proper */
 };
 
-/* `symbols` may be NULL, and then nothing is found. */
+/* `symbols` may be nullptr, and then nothing is found. */
 bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
                          struct kernel_symbol *symbol);
 

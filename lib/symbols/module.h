@@ -48,7 +48,7 @@ NEVER_NULL struct module *module_open(struct module_set *set, const struct modul
 struct module *module_retain(struct module *module);
 
 /* The last release frees the module, though the set keeps a few of the latest for the next process
- * that maps them. NULL is allowed. */
+ * that maps them. nullptr is allowed. */
 void module_release(struct module *module);
 
 /* The path that it was first opened by, without " (deleted)". */
@@ -59,8 +59,8 @@ const struct build_id *module_build_id(const struct module *module);
 /* Unique in the set, from 1 up, and never used again: a key for caches that outlive the module. */
 uint32_t module_serial(const struct module *module);
 
-/* NULL, or why the module gives no names, as a phrase to follow its path: "was rebuilt or replaced
- * after it was recorded". It can appear later, if the file is overwritten in place. */
+/* nullptr, or why the module gives no names, as a phrase to follow its path: "was rebuilt or
+ * replaced after it was recorded". It can appear later, if the file is overwritten in place. */
 const char *module_problem(const struct module *module);
 
 /* ---- Layout and unwinding: these never wait for names ---- */

@@ -39,7 +39,7 @@ struct module {
     size_t references; /* under the set's lock */
     struct origin origin;
     struct build_id build_id;
-    struct elf_file *file; /* NULL if there was a problem from the start */
+    struct elf_file *file; /* nullptr if there was a problem from the start */
     const char *_Atomic problem;
     struct unwinding_half unwinding;
     struct naming_half naming;

@@ -16,5 +16,5 @@ void namer_frames_at(struct namer *namer, uint64_t address, source_frames *frame
 /* Whether the debug files still hold what they did. */
 bool namer_is_intact(const struct namer *namer);
 
-/* NULL is allowed. */
+/* nullptr is allowed. */
 void namer_free(struct namer *namer);

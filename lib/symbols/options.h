@@ -19,9 +19,9 @@ struct symbol_options {
     /* Samples are not timed by CLOCK_MONOTONIC, so their times compare only with each other. */
     bool has_other_clock;
 
-    /* Appends a file that this user may not read, by way of sudo for instance. May be NULL. It is
-     * called from any thread, and only after a refusal: for /proc/kallsyms, a JIT map, or a binary
-     * that a live process has mapped. */
+    /* Appends a file that this user may not read, by way of sudo for instance. May be nullptr. It
+     * is called from any thread, and only after a refusal: for /proc/kallsyms, a JIT map, or a
+     * binary that a live process has mapped. */
     struct error *(*read_privileged)(void *context, const char *path, struct buffer *contents);
     void *context;
 };

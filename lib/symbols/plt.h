@@ -17,12 +17,12 @@ struct plt_target {
     uint64_t resolver; /* the address of that function */
 };
 
-/* NULL if `address` is not in a stub. */
+/* nullptr if `address` is not in a stub. */
 const struct plt_target *plt_find(struct plt *plt, const struct elf_file *file, uint64_t address);
 
 void plt_deinit(struct plt *plt);
 
-/* For each CPU: the slot of the stub that is at `offset` in `stubs`, or NULL. */
+/* For each CPU: the slot of the stub that is at `offset` in `stubs`, or nullptr. */
 const struct range *plt_slot_x86_64(const range_table *slots, const struct elf_section *stubs,
                                     uint64_t offset);
 const struct range *plt_slot_aarch64(const range_table *slots, const struct elf_section *stubs,

@@ -21,12 +21,12 @@ static inline void range_table_add(range_table *table, uint64_t start, uint64_t 
 /* By start; ranges that start together stay in the order in which they were added. */
 void range_table_sort(range_table *table);
 
-/* The last range that starts at or before `address`, wherever it ends; NULL if there is none. */
+/* The last range that starts at or before `address`, wherever it ends; nullptr if there is none. */
 const struct range *range_table_before(const range_table *table, uint64_t address);
 
-/* The last range that holds `address`, so the innermost; NULL if there is none. */
+/* The last range that holds `address`, so the innermost; nullptr if there is none. */
 const struct range *range_table_find(const range_table *table, uint64_t address);
 
-/* The last range before `range` that has the same start and holds `address` too, or NULL. */
+/* The last range before `range` that has the same start and holds `address` too, or nullptr. */
 const struct range *range_table_twin(const range_table *table, const struct range *range,
                                      uint64_t address);

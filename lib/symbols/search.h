@@ -26,5 +26,5 @@ struct build_id shared_debug_file_id(const struct elf_file *debug);
 struct elf_file *search_shared_debug_file(const struct origin *origin,
                                           const struct elf_file *debug);
 
-/* The file at `path`, which may be NULL, if it has that build id. */
+/* The file at `path`, which may be nullptr, if it has that build id. */
 struct elf_file *open_by_build_id(const char *path, const struct build_id *id);

@@ -16,7 +16,7 @@ struct symbol_source {
     const struct elf_section *section;
 };
 
-/* Adds the section of that name, and returns whether `file` has it. `file` may be NULL, and must
+/* Adds the section of that name, and returns whether `file` has it. `file` may be nullptr, and must
  * otherwise outlive the table. */
 bool symbol_table_add(struct symbol_table *table, const struct elf_file *file, const char *section);
 

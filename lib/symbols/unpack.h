@@ -24,5 +24,5 @@ struct packed_section section_packing(const struct elf_file *file,
 /* Fills `section->size` bytes, or returns false. */
 bool section_unpack(const struct packed_section *section, char *into);
 
-/* The small ELF file of symbols in .gnu_debugdata ("MiniDebugInfo"), or NULL. */
+/* The small ELF file of symbols in .gnu_debugdata ("MiniDebugInfo"), or nullptr. */
 struct elf_file *unpack_mini_debug_info(const struct elf_file *file);

@@ -21,7 +21,7 @@ struct unwind_request {
     uint64_t address_mask;     /* clears the signature from a return address */
 
     /* Called for each frame, innermost first, with an address as unwind_rule_at() takes it. Returns
-     * the rule, or NULL if there is no code there, which ends the walk. */
+     * the rule, or nullptr if there is no code there, which ends the walk. */
     const struct unwind_rule *(*visit)(void *context, uint64_t address);
     void *context;
 };

@@ -14,7 +14,7 @@
 
 /* All zeroes suits `go tool pprof`. */
 struct pprof_style {
-    const char *type, *unit; /* of the weights; NULL names them after the profile's facts */
+    const char *type, *unit; /* of the weights; nullptr names them after the profile's facts */
     bool no_counts;          /* the weight is the only value, even if sample counts are known */
     bool no_thread_labels;
     size_t longest_string; /* a longer one keeps its start; 0 for no limit */

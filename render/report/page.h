@@ -13,7 +13,7 @@ enum page_style {
 };
 
 struct page_column {
-    const char *title; /* NULL leaves the column out */
+    const char *title; /* nullptr leaves the column out */
     bool is_words;     /* aligned left, where figures are aligned right */
 };
 
@@ -23,7 +23,7 @@ struct page {
     struct output *output;
     bool is_blank;
 
-    const struct page_column *columns; /* NULL outside a table */
+    const struct page_column *columns; /* nullptr outside a table */
     size_t column_count;
     ARRAY(size_t) cell_starts; /* in `cells` */
     struct buffer cells, scratch;
@@ -46,7 +46,7 @@ struct page *page_cell(struct page *page);
 void page_close_table(struct page *page);
 
 PRINTF_LIKE(2) void page_say(struct page *page, const char *format, ...);
-void page_count(struct page *page, uint64_t count, const char *singular); /* which may be NULL */
+void page_count(struct page *page, uint64_t count, const char *singular); /* which may be nullptr */
 void page_share(struct page *page, uint64_t part, uint64_t whole);
 void page_weight(struct page *page, uint64_t weight);
 void page_time(struct page *page, uint64_t nanoseconds);

@@ -21,5 +21,5 @@ void caption_add_figures(struct buffer *out, const struct scene *scene, const st
 struct slice caption_unit(const struct scene *scene);
 bool caption_shows_time(const struct scene *scene);
 
-/* "sample" or "call"; NULL if their counts are unknown, or are the weights themselves. */
+/* "sample" or "call"; nullptr if their counts are unknown, or are the weights themselves. */
 const char *caption_sample_name(const struct scene *scene);

@@ -118,7 +118,7 @@ void explorer_notify(struct explorer *explorer, bool is_bad, const char *format,
 
 /* ---- Shared by the explorer's own files ---- */
 
-/* Return NULL unless the open view is one. */
+/* Return nullptr unless the open view is one. */
 struct flame *explorer_flame(struct explorer *explorer);
 struct table *explorer_table(struct explorer *explorer);
 

@@ -9,7 +9,7 @@
 
 /* What is selected, in any view. */
 struct selection {
-    const struct term *term; /* NULL if nothing is */
+    const struct term *term; /* nullptr if nothing is */
     uint64_t total, before, self, whole;
     uint64_t samples; /* 0 if unknown */
     uint64_t zoom;    /* its weight; 0 outside one */

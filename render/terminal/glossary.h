@@ -26,7 +26,7 @@ struct glossary {
     ARRAY(struct term) terms;
     ARRAY(term_id) functions; /* by the id of a function key, less one */
     struct interner keys, function_keys, texts;
-    struct pattern *search; /* NULL if there is none */
+    struct pattern *search; /* nullptr if there is none */
     struct error *trouble;  /* why the search failed on some name; the caller may take it */
 };
 
@@ -41,7 +41,7 @@ static inline const struct term *glossary_term(const struct glossary *glossary, 
 /* Returns the term for each frame id that is in use, in an array that the caller frees. */
 term_id *glossary_add(struct glossary *glossary, const struct profile *profile);
 
-/* Takes over `search`, which may be NULL, and tries it on every name, now and from now on. */
+/* Takes over `search`, which may be nullptr, and tries it on every name, now and from now on. */
 void glossary_search(struct glossary *glossary, struct pattern *search);
 
 /* By label, and then by module. */

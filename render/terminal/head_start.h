@@ -9,7 +9,7 @@
 
 /* All zeroes is one that has not begun. */
 struct head_start {
-    struct batch *batch; /* NULL unless the thread is at work */
+    struct batch *batch; /* nullptr unless the thread is at work */
     bool by_line;
     struct graph bottom_up;
     pthread_t thread;

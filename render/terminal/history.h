@@ -13,7 +13,7 @@ constexpr uint64_t RECENT_TIME = 5 * SECOND;
 struct batch {
     struct profile profile;
     uint64_t time;                             /* when it came */
-    term_id *terms;                            /* by frame id; NULL until they are asked for */
+    term_id *terms;                            /* by frame id; nullptr until they are asked for */
     struct function_table *tables[SIDE_COUNT]; /* the same */
     struct profile *before;                    /* the baseline of a differential; the same */
 };

@@ -46,7 +46,7 @@ void capture_mind_signal_stack(const stack_t *stack);
 /* As cflame_sample_thread(), with the timeout in nanoseconds. One call at a time. */
 int capture_thread(int thread_id, uint64_t timeout);
 
-/* Returns the next sample from slot `*position` on and moves that past it, or returns NULL. */
+/* Returns the next sample from slot `*position` on and moves that past it, or returns nullptr. */
 const struct sample *capture_next(unsigned *position);
 void capture_release(const struct sample *sample);
 

@@ -17,7 +17,7 @@ struct cpu {
 
 extern const struct cpu cpu_x86_64, cpu_aarch64;
 
-/* NULL if the sampler does not know it. */
+/* nullptr if the sampler does not know it. */
 static inline const struct cpu *cpu_of_this_build(void)
 {
 #if defined(__x86_64__) && defined(__LP64__)

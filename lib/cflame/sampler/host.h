@@ -14,7 +14,7 @@ struct host {
     int (*open)(const char *path);
     struct library_changes (*library_changes)(void);
     int (*create_thread)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
-    void (*signal_was_taken)(const char *path); /* may be NULL */
+    void (*signal_was_taken)(const char *path); /* may be nullptr */
 
     bool opens_at_first_sample; /* as a forked child always does, which spares brief ones */
     bool children_share_path;

@@ -36,7 +36,7 @@ static char *add_header(enum perf_kind kind, unsigned misc, size_t body_size)
     return mempcpy(sink_reserve(header.size), &header, sizeof header);
 }
 
-/* `text` and `trailer` may be NULL. */
+/* `text` and `trailer` may be nullptr. */
 static void add_record(enum perf_kind kind, unsigned misc, const void *fields, size_t size,
                        const char *text, const struct trailer *trailer)
 {
