@@ -7,7 +7,7 @@
 Test(cursor, an_overrun_gives_zero_and_stays)
 {
     struct cursor cursor = cursor_over(SLICE("\x01\x02\x03"));
-    cr_assert_eq(cursor_u16(&cursor), 0x201);
+    cr_assert_eq(cursor_number(&cursor, 2), 0x201);
     cr_assert_not(cursor.overrun);
     cr_assert_eq(cursor_u32(&cursor), 0);
     cr_assert_eq(cursor_u8(&cursor), 0);
