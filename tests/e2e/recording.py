@@ -30,6 +30,9 @@ PATIENCE = 60  # seconds; only a failing test waits this long
 with_perf = pytest.mark.skipif(PORTABLE, reason="the portable build has no perf recorder")
 in_shared_folder = pytest.mark.usefixtures("shared_folder")
 
+# Takes enough CPU time and page faults that a rate cannot miss either.
+FAULTING = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64M", "count=4", "status=none"]
+
 
 @functools.cache
 def cflame():

@@ -12,7 +12,7 @@ import pytest
 
 from harness import DATA, parse_folded, run
 from pyroscope import Pyroscope, pprof_total
-from recording import shapes, with_perf
+from recording import FAULTING, shapes, with_perf
 
 KILN = DATA / "svg" / "kiln.perf"
 SECRET = "s3cret-value"
@@ -76,8 +76,7 @@ def test_a_recording_is_pushed_as_well_as_drawn(server, options, name, kind):
 @pytest.mark.parametrize("options, kind", [([], "cpu:nanoseconds"), (["--wall"], "samples:count"),
                                            (["-e", "page-faults"], "samples:count")])
 def test_only_samples_of_a_clock_are_pushed_as_time(server, options, kind):
-    run("cflame", "--push", server.url, "--weight", "samples", *options,
-        shapes(), "two-parts", 20, 50000)
+    run("cflame", "--push", server.url, "--weight", "samples", *options, *FAULTING)
     assert [part.type for part in server.parts] == [kind]
 
 

@@ -14,8 +14,9 @@ import pytest
 
 from harness import parse_folded, run, share
 from recording import (
-    descendant_named, finish, folded, in_shared_folder, milliseconds, myself, ordinary_user,
-    process_facts, root, running, shapes, wait_until_recording, with_perf, with_perf_as,
+    FAULTING, descendant_named, finish, folded, in_shared_folder, milliseconds, myself,
+    ordinary_user, process_facts, root, running, shapes, wait_until_recording, with_perf,
+    with_perf_as,
 )
 
 pytestmark = [with_perf, in_shared_folder]
@@ -149,8 +150,7 @@ def test_an_event_that_perf_drops_is_not_claimed():
     """As perf 7.2 does with an event that the machine lacks."""
     dropping = with_perf_as("echo \"Failure to open event 'cycles'\" >&2; "
                             'exec perf $(echo "$@" | sed s/=cycles,/=/)')
-    stderr = myself().record("-e", "cycles,page-faults", shapes(), "deep", 400, 0,
-                             env=dropping).stderr
+    stderr = myself().record("-e", "cycles,page-faults", *FAULTING, env=dropping).stderr
     assert re.search("samples? of page-faults", stderr) and "could not open one of the" in stderr
 
 
