@@ -43,7 +43,7 @@ def save_completions(command, shell, name):
 def test_the_man_page_has_every_option_and_no_warning(command):
     page = output_of("groff", "-man", "-ww", "-Tascii", "-P-cbou",
                      input=run(command, "--manual").stdout)
-    assert "warning" not in page and re.search(rf"NAME\n +{command} - [a-z]", page)
+    assert "warning" not in page and re.search(rf"NAME\n +{command} +- +[a-z]", page)
     assert options_in_help(command) <= set(re.findall(r"--[\w-]+", page))
 
 

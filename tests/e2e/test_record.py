@@ -58,6 +58,8 @@ def test_the_workload_inherits_everything_unchanged(account):
         resource.setrlimit(resource.RLIMIT_NOFILE, (200, 400))
         os.umask(0o027)
 
+    # A sanitized cflame would change its own limit on core files.
+    env = {**os.environ, "LC_ALL": "C.UTF-8", "ASAN_OPTIONS": "disable_coredump=0"}
     state = "^(Sig(Blk|Ign)|Uid|Gid|Umask|Cap...|Cpus_allowed|NoNewPrivs):|^Max"
     for command in (
         ["grep", "-hE", state, "/proc/self/status", "/proc/self/limits"],
@@ -66,7 +68,7 @@ def test_the_workload_inherits_everything_unchanged(account):
         ["nice"],
         ["env"],
     ):
-        options = {"preexec_fn": make_unusual, "env": {**os.environ, "LC_ALL": "C.UTF-8"}}
+        options = {"preexec_fn": make_unusual, "env": env}
         bare = subprocess.check_output(command, text=True, **options, **account.identity)
         assert bare and account.record("--", *command, **options).stdout == bare
 
