@@ -16,7 +16,10 @@ static const struct go_layout {
 
 enum {
     MODULE_NAMES = 1, /* words */
+    MODULE_FUNCTIONS = 13,
+    MODULE_FINDER = 19,
     MODULE_TEXT = 22,
+    MODULE_NEWER_FIELDS = 8,
     FUNCTION_NAME = 4, /* bytes */
     FUNCTION_STACK_VALUES = 16,
     FUNCTION_FILE_VALUES = 20,
@@ -59,6 +62,21 @@ static struct slice find_module(const struct elf_file *file, uint64_t header, ui
     return SLICE("");
 }
 
+/* From Go 1.26 on, the functions' data lies in the table, between their records and the index that
+ * the runtime finds them by. That tells its field from those that 1.27 put before it, with no new
+ * magic number. Returns 0 if no field fits. */
+static uint64_t find_function_data(const struct go_layout *layout, struct slice module, size_t word)
+{
+    uint64_t functions = number_at(module, MODULE_FUNCTIONS * word, word);
+    uint64_t finder = number_at(module, MODULE_FINDER * word, word);
+    for (size_t i = 0; i <= MODULE_NEWER_FIELDS; i++) {
+        uint64_t address = number_at(module, (layout->module_function_data + i) * word, word);
+        if (finder <= functions || (functions < address && address <= finder))
+            return address;
+    }
+    return 0;
+}
+
 static bool read_header(struct go_table *table, const struct go_layout *layout,
                         const struct elf_file *file, uint64_t address)
 {
@@ -78,8 +96,8 @@ static bool read_header(struct go_table *table, const struct go_layout *layout,
     struct slice module = find_module(file, address, address + bytes.size - table->names.size);
     table->layout = layout;
     table->text = number_at(module, MODULE_TEXT * word, word);
-    table->function_data =
-        elf_file_bytes_at(file, number_at(module, layout->module_function_data * word, word));
+    uint64_t function_data = find_function_data(layout, module, word);
+    table->function_data = function_data ? elf_file_bytes_at(file, function_data) : SLICE("");
     return table->text && table->function_count < table->functions.size / 8;
 }
 

@@ -1,6 +1,6 @@
 """Inputs that once crashed, hung or broke a property: the target, choices, bytes and outcome."""
 
-from seeds import CYCLES, measureme_file, words
+from seeds import CYCLES, go_tables, measureme_file, words
 
 
 def left_mangled(symbol):
@@ -21,6 +21,12 @@ def dtrace_with(line):
 
 
 FINDS = {
+    "go_1_27_with_more_fields": (
+        "go",
+        4,
+        go_tables(False, is_newest=True),
+        b"main.outer:main.go:7\nmain.outer:main.go:7;main.inner:main.go:9\n",
+    ),
     "dtrace_frame_that_ends_in_a_number": (
         "text", 0, dtrace_with(b"%14sstep  1" % b""), b"step  1;k`leaf 8\n"
     ),

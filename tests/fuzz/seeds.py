@@ -259,7 +259,7 @@ def lists(_folder):
     yield chosen(3, (DATA / "fuzz/root/kallsyms").read_bytes())
 
 
-def go_tables(is_old):
+def go_tables(is_old, is_newest=False):
     """One function of 32 bytes, in whose second half another is inlined."""
     function_names, files = b"\0main.outer\0main.inner\0", b"main.go\0"
     values = b"\0" + b"\x22\x20\0" + b"\x02\x20\0" + b"\x10\x10\x04\x10\0" + b"\0\x10\x02\x10\0"
@@ -268,14 +268,18 @@ def go_tables(is_old):
     parts = [function_names, bytes(4), files, values, struct.pack("<4I", 0, 16, 32, 0) + function]
     offsets = [72 + sum(map(len, parts[:i])) for i in range(6)]
     call = bytes(12 if is_old else 4) + struct.pack("<III", 12, 0, 0)
-    module = [0x1100, 0x1100 + 72] + [0] * 39
-    module[22], module[38 if is_old else 40] = 0x1000, 0x1100 + offsets.pop()
+    module = [0x1100, 0x1100 + 72] + [0] * 42
+    data = 0x1100 + offsets.pop()
+    module[22], module[38 if is_old else 43 if is_newest else 40] = 0x1000, data
+    if is_newest:
+        module[13], module[19], module[40] = 0x1100 + offsets[-1], data + len(call), 0x1100
     header = bytes([0xF1 - is_old, 255, 255, 255, 0, 0, 1, 8]) + words(1, 1, 0, *offsets)
     return header + b"".join(parts) + call + words(*module)
 
 
 def go(_folder):
     yield from (chosen(choices, go_tables(old)) for choices in (0, 4, 7) for old in (0, 1))
+    yield chosen(4, go_tables(False, is_newest=True))
 
 
 def elf(folder):
