@@ -9,18 +9,20 @@ enum {
     PERIODS_OF_NOISE = 3
 };
 
-/* An interpreter exports this function, so it has a name even when stripped. */
+/* An interpreter exports these functions, so they have names even when stripped. The first may run
+ * as parts that have none. */
 static bool hides_python(const struct profile *profile)
 {
     string_id interpreter = interner_find(&profile->strings, SLICE("_PyEval_EvalFrameDefault"));
-    if (!interpreter)
+    string_id entry = interner_find(&profile->strings, SLICE("PyEval_EvalCode"));
+    if (!interpreter && !entry)
         return false;
     for (frame_id frame = 1; frame < interner_count(&profile->frames); frame++)
         if (profile_frame(profile, frame)->kind == FRAME_JIT &&
             !(profile_frame(profile, frame)->flags & FRAME_UNNAMED))
             return false;
     bool *names = name_set_new(profile);
-    names[interpreter] = true;
+    names[interpreter ?: entry] = names[entry ?: interpreter] = true;
     bool *interpreted = profile_stacks_with(profile, names);
     uint64_t samples = 0;
     for (size_t node = 0; node < profile->tree.nodes.count; node++)
