@@ -16,7 +16,7 @@ from recording import (
     assert_all_end, descendants, folded, myself, running, shapes, wait_until, with_perf,
 )
 from test_runtimes import JAVA_FLAGS
-from tmux import tmux, with_py_spy  # noqa: F401 (a fixture)
+from tmux import python_thread, tmux, with_py_spy  # noqa: F401 (a fixture)
 
 # flake8: noqa: F811
 
@@ -219,7 +219,7 @@ def test_python(tmux):
     tmux.expect(r"▏crunch")
     wait_for_samples(tmux, samples_shown(tmux.screen()) + 1)
     tmux.quit()
-    assert share(folded(), "MainThread", "crunch (workers.py)") > 0
+    assert share(folded(), python_thread("MainThread"), "crunch (workers.py)") > 0
     assert 0 < float(re.search(r"covering ([\d.]+)%", tmux.scrollback)[1]) < 100
 
 

@@ -176,7 +176,7 @@ def test_attaching_to_several_processes_for_a_while(account):
 def test_attaching_to_a_process_whose_main_thread_has_exited():
     with running(myself(), shapes(), "without-main-thread") as target:
         myself().record("--pid", target.pid, "-d", "0.3")
-    assert share(folded(), "start_thread", "outlive", "forever") > 95
+    assert share(folded(), "outlive", "forever") > 95
 
 
 def test_cpu_time_that_the_system_has_not_counted_is_not_denied():

@@ -10,9 +10,10 @@ import pytest
 
 from harness import PROGRAMS, run, share
 from recording import folded, myself, ordinary_user, root, running, with_perf
-from tmux import with_py_spy
+from tmux import python_thread, with_py_spy
 
 WORKERS = (sys.executable, "-S", PROGRAMS / "workers.py")
+MAIN, SLEEPY = python_thread("MainThread"), python_thread("sleepy:one")
 
 
 def record(*arguments, **options):
@@ -34,13 +35,13 @@ def test_a_command_keeps_its_output_and_status():
     script = '"$@"; sleep 3; exit 7'
     result = record("--subprocesses", "sh", "-c", script, "sh", *WORKERS, 3, status=7)
     assert result.stdout == "ready\n" and "partial" not in result.stderr
-    assert ("MainThread", "<module> (workers.py)", "crunch (workers.py)") in folded()
+    assert (MAIN, "<module> (workers.py)", "crunch (workers.py)") in folded()
     assert re.search(r"samples, covering [\d.]+% of", result.stderr)
 
 
 def test_attaching_with_lines_and_threads(python):
     result = record("--pid", python, "-d", 0.5, "--lines", "--group-by", "thread")
-    assert share(folded(), f"MainThread-{python}/{python}", "crunch:workers.py:11") > 50
+    assert share(folded(), f"{MAIN}-{python}/{python}", "crunch:workers.py:11") > 50
     samples = int(re.search(r"(\d+) samples", result.stderr)[1])
     assert sum(folded().values()) == samples * 10_000_000
     os.kill(python, 0)
@@ -48,7 +49,7 @@ def test_attaching_with_lines_and_threads(python):
 
 def test_idle_and_gil(python):
     record("--pid", python, "-d", 0.5, "--idle")
-    assert share(folded(), "sleepy:one", "doze (workers.py)") == 50
+    assert share(folded(), SLEEPY, "doze (workers.py)") == 50
     record("--pid", python, "-d", 0.5, "--idle", "--gil")
     assert "crunch (workers.py)" in frames() and "doze (workers.py)" not in frames()
 
@@ -56,7 +57,7 @@ def test_idle_and_gil(python):
 def test_native_frames(python):
     record("--pid", python, "-d", 1, "--native")
     assert "crunch (workers.py)" in frames()
-    assert any(".py" not in frame for frame in frames() - {"MainThread", "sleepy:one"})
+    assert any(".py" not in frame for frame in frames() - {MAIN, SLEEPY})
     assert not any(frame.startswith("0x") for frame in frames())
 
 
@@ -75,7 +76,7 @@ def test_subprocesses_show_no_arguments():
 def test_several_processes(python):
     with running(myself(), *WORKERS, 100) as other:
         record("--pid", f"{python},{other.pid}", "-d", 0.5, "--group-by", "process")
-    assert {f"MainThread-{python}", f"MainThread-{other.pid}"} <= frames()
+    assert {f"{MAIN}-{python}", f"{MAIN}-{other.pid}"} <= frames()
 
 
 def test_what_cannot_work_is_named():

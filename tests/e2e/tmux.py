@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,6 +21,11 @@ LEFT, RIGHT, WHEEL_UP, WHEEL_DOWN = 0, 2, 64, 65
 def with_py_spy():
     need(PY_SPY.exists(), "py-spy; run scripts/install-py-spy")
     return {**os.environ, "PY_SPY": str(PY_SPY)}
+
+
+def python_thread(name):
+    """What a thread is called. py-spy 0.4.2 cannot read the names from Python 3.14 on."""
+    return name if sys.version_info < (3, 14) else "python"
 
 
 class Tmux:
