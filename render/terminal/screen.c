@@ -28,7 +28,6 @@ enum {
 
 static struct {
     FILE *terminal, *nowhere;
-    SCREEN *curses;
     int bell[2];
     bool hung_up;
     enum colour_depth depth;
@@ -142,8 +141,7 @@ struct error *screen_init(void)
         fcntl(screen.bell[i], F_SETFD, FD_CLOEXEC);
         fcntl(screen.bell[i], F_SETFL, O_NONBLOCK);
     }
-    screen.curses = start_curses();
-    if (!screen.curses || !capability("cup"))
+    if (!start_curses() || !capability("cup"))
         return error_new("TERM is '%s', which is not a terminal that can be drawn on (most are "
                          "like TERM=xterm-256color)",
                          getenv("TERM") ?: "");
@@ -175,11 +173,10 @@ static void forget_shown(void)
     ARRAY_FREE(&screen.shown);
 }
 
-/* The bell stays open, since a handler on another thread may be about to ring it. */
+/* The bell stays open, since a handler on another thread may be about to ring it. Curses keeps its
+ * screen until exit too, since delscreen() in ncurses 6.6 leaks a part of it. */
 void screen_deinit(void)
 {
-    if (screen.curses)
-        delscreen(screen.curses);
     if (screen.nowhere)
         fclose(screen.nowhere);
     if (screen.terminal)
