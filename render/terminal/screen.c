@@ -117,16 +117,16 @@ static void add_row(struct buffer *out, const struct canvas *canvas, int index)
 /* ---- Opening and closing ---- */
 
 /* Curses would keep its own handlers for these, wherever there is none yet. */
-static SCREEN *start_curses(void)
+static bool start_curses(void)
 {
     static const int wanted[] = {SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
     struct sigaction before[COUNT_OF(wanted)];
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         sigaction(wanted[i], nullptr, &before[i]);
-    SCREEN *curses = newterm(nullptr, screen.nowhere, screen.terminal);
+    bool has_started = newterm(nullptr, screen.nowhere, screen.terminal) != nullptr;
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         sigaction(wanted[i], &before[i], nullptr);
-    return curses;
+    return has_started;
 }
 
 struct error *screen_init(void)
