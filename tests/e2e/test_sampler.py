@@ -76,6 +76,10 @@ def test_a_forked_child_writes_a_file_of_its_own():
     assert share(child, "in_main") == 0 and share(read(), "in_child") == 0
 
 
+def test_a_fork_blocks_sigchld_only_if_it_has_a_handler():
+    play("child-signal")
+
+
 def test_libraries_that_come_and_go():
     play("plugins", plugin("first_worker"), plugin("second_worker"))
     assert_plugins_are_told_apart(read())

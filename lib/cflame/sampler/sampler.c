@@ -44,6 +44,12 @@ static struct caller hold_signals(void)
     sigset_t others;
     sigfillset(&others);
     sigdelset(&others, SAMPLER_SIGNAL);
+    /* Blocked, a signal that would have been discarded wakes some other thread instead. A tick that
+     * finds that thread awake gets it sampled, which ends its sleep early. */
+    struct sigaction child;
+    if (sigaction(SIGCHLD, nullptr, &child) == 0 &&
+        (child.sa_handler == SIG_DFL || child.sa_handler == SIG_IGN))
+        sigdelset(&others, SIGCHLD);
     kernel_mask_signals(SIG_BLOCK, &others, &caller.mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
     return caller;

@@ -220,6 +220,32 @@ static void refusals(char **arguments)
     EXPECT(cflame_sampler_stop() == EBUSY && signal(SIGURG, SIG_DFL) == own_handler);
 }
 
+static sigset_t mask_in_fork;
+
+static void note_mask(void)
+{
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask_in_fork);
+}
+
+static bool fork_blocks(int number)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    EXPECT(waitpid(child, nullptr, 0) == child);
+    return sigismember(&mask_in_fork, number);
+}
+
+/* A handler that is registered first runs while the sampler is still holding signals back. */
+static void child_signal(char **arguments)
+{
+    (void)arguments;
+    EXPECT(pthread_atfork(nullptr, note_mask, nullptr) == 0 && start(CFLAME_CLOCK_CPU) == 0);
+    EXPECT(fork_blocks(SIGTERM) && !fork_blocks(SIGCHLD));
+    signal(SIGCHLD, own_handler);
+    EXPECT(fork_blocks(SIGCHLD));
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -228,6 +254,7 @@ int main(int argc, char **argv)
         {"requests", requests},
         {"rotation", rotation},
         {"fork", forking},
+        {"child-signal", child_signal},
         {"plugins", plugins},
         {"killed", killed},
         {"full-disk", full_disk},
