@@ -76,6 +76,11 @@ def test_a_forked_child_writes_a_file_of_its_own():
     assert share(child, "in_main") == 0 and share(read(), "in_child") == 0
 
 
+def test_a_child_of_a_threaded_program_is_sampled_only_if_it_can_start_a_thread():
+    assert_took(read(f"out.perf.{play('fork-beside-thread')}"), 100, "main", "in_child")
+    assert not os.path.exists(f"out.perf.{play('fork-beside-thread', 'broken')}")
+
+
 def test_a_fork_blocks_sigchld_only_if_it_has_a_handler():
     play("child-signal")
 

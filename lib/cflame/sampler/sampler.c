@@ -10,6 +10,7 @@
 #include "lib/cflame/sampler/capture.h"
 #include "lib/cflame/sampler/kernel.h"
 #include "lib/cflame/sampler/threads.h"
+#include "lib/cflame/sampler/trial.h"
 #include "lib/cflame/sampler/writer.h"
 
 enum {
@@ -32,7 +33,7 @@ static struct {
     char path[PATH_MAX + sizeof ".2147483647"];
     size_t path_length; /* without a child's suffix */
     struct caller forker;
-    bool forker_is_sampled;
+    bool forker_is_sampled, child_needs_trial;
 } sampler = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* ---- One caller at a time ---- */
@@ -128,6 +129,7 @@ static void before_fork(void)
     struct caller caller = enter();
     sampler.forker = caller;
     sampler.forker_is_sampled = is_running();
+    sampler.child_needs_trial = sampler.forker_is_sampled && trial_is_needed();
     writer_before_fork();
 }
 
@@ -148,7 +150,8 @@ static void after_fork_in_child(void)
         capture_reset();
         writer_reset_counts();
         threads_start(&sampler.options);
-        if (writer_start(&sampler.options, sampler.host) == 0 && capture_keeps_signal())
+        if ((!sampler.child_needs_trial || trial_starts_thread(sampler.host)) &&
+            writer_start(&sampler.options, sampler.host) == 0 && capture_keeps_signal())
             threads_watch(kernel_thread_id(), true);
     }
     leave(sampler.forker, 0);

@@ -246,6 +246,56 @@ static void child_signal(char **arguments)
     EXPECT(fork_blocks(SIGCHLD));
 }
 
+static bool is_loader_broken;
+
+/* Stands in for glibc in a child that was forked in the midst of dlopen(), which is too rare. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
+                   void *argument)
+{
+    if (is_loader_broken) {
+        dprintf(STDERR_FILENO, "Inconsistency detected by ld.so\n");
+        _exit(127);
+    }
+    typeof(pthread_create) *real =
+        dlsym(RTLD_DEFAULT, "__interceptor_pthread_create") ?: dlsym(RTLD_NEXT, "pthread_create");
+    return real(thread, attributes, function, argument);
+}
+
+static void break_loader(void)
+{
+    is_loader_broken = true;
+}
+
+static void *idle(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void fail_on_signal(int number)
+{
+    _exit(number);
+}
+
+static void fork_beside_thread(char **arguments)
+{
+    pthread_t thread;
+    EXPECT(!*arguments || pthread_atfork(nullptr, nullptr, break_loader) == 0);
+    EXPECT(start(CFLAME_CLOCK_CPU) == 0 && pthread_create(&thread, nullptr, idle, nullptr) == 0);
+    signal(SIGCHLD, fail_on_signal);
+    pid_t child = fork();
+    if (child == 0) {
+        in_child();
+        EXPECT(wait(nullptr) < 0 && cflame_sampler_flush() == (*arguments ? ENOTCONN : 0));
+        _exit(0);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    int status;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0 && printf("%d", child));
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -255,6 +305,7 @@ int main(int argc, char **argv)
         {"rotation", rotation},
         {"fork", forking},
         {"child-signal", child_signal},
+        {"fork-beside-thread", fork_beside_thread},
         {"plugins", plugins},
         {"killed", killed},
         {"full-disk", full_disk},
